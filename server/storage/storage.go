@@ -1,0 +1,58 @@
+// Package storage is the one narrow interface behind which everything is kept: ordered tables with atomic,
+// conditional batches. Pebble implements it for one machine and MongoDB for a cluster.
+package storage
+
+import (
+	"context"
+	"errors"
+)
+
+// Table names an ordered map from keys to values. Names are short lower-case words; keys are any bytes.
+type Table string
+
+var (
+	// ErrNotFound means that the table has no such key.
+	ErrNotFound = errors.New("not found")
+	// ErrConflict means that an expectation of a batch did not hold, and nothing was written.
+	ErrConflict = errors.New("changed by another writer")
+)
+
+// Reader reads tables. It is safe for concurrent use.
+type Reader interface {
+	// Get returns a value that the caller may keep, or ErrNotFound.
+	Get(ctx context.Context, table Table, key string) ([]byte, error)
+	// Scan visits from <= key < to in byte order until visit returns false. An empty to is the table's end.
+	// The value is valid only during the visit.
+	Scan(ctx context.Context, table Table, from, to string, visit func(key string, value []byte) bool) error
+}
+
+// Snapshot is a Reader that sees one moment.
+type Snapshot interface {
+	Reader
+	Close() error
+}
+
+// Engine keeps tables durably. It is safe for concurrent use.
+type Engine interface {
+	Reader
+	Snapshot(ctx context.Context) (Snapshot, error)
+	// Commit applies all of a batch or none of it, and returns once it would survive a crash.
+	Commit(ctx context.Context, batch *Batch) error
+	// Watch calls changed, from one goroutine, with keys of table that other nodes commit after Watch returns,
+	// until ctx ends. An empty key means that changes were missed and any key may differ.
+	// An engine that only one process can open never calls it.
+	Watch(ctx context.Context, table Table, changed func(key string)) error
+	// Shared reports whether other nodes may write too.
+	Shared() bool
+	Close() error
+}
+
+// PrefixEnd is the first key after all keys that start with prefix, for use as a Scan's end.
+func PrefixEnd(prefix string) string {
+	for i := len(prefix) - 1; i >= 0; i-- {
+		if prefix[i] != 0xff {
+			return prefix[:i] + string([]byte{prefix[i] + 1})
+		}
+	}
+	return ""
+}
