@@ -5,6 +5,7 @@ package storage
 import (
 	"context"
 	"errors"
+	"fmt"
 )
 
 // Table names an ordered map from keys to values. Names are short lower-case words; keys are any bytes.
@@ -15,7 +16,24 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrConflict means that an expectation of a batch did not hold, and nothing was written.
 	ErrConflict = errors.New("changed by another writer")
+	// ErrClosed means that the engine or snapshot has been closed.
+	ErrClosed = errors.New("the store is closed")
+	// ErrFull means that a batch was refused for lack of disk space, and nothing was written.
+	ErrFull = errors.New("the disk is full")
+	// ErrNewer means that a store or backup is in a format that this version does not know.
+	ErrNewer = errors.New("written by a newer version of sensegraph")
 )
+
+// Format numbers the layout of every table. It rises when an older program could misread a newer store.
+const Format = 1
+
+// CheckFormat refuses a store, described by what, unless this version reads the format that it records.
+func CheckFormat(what string, format int) error {
+	if format > Format {
+		return fmt.Errorf("%s was %w (format %d; this version reads up to %d): upgrade to use it", what, ErrNewer, format, Format)
+	}
+	return nil
+}
 
 // Reader reads tables. It is safe for concurrent use.
 type Reader interface {
@@ -29,6 +47,8 @@ type Reader interface {
 // Snapshot is a Reader that sees one moment.
 type Snapshot interface {
 	Reader
+	// Tables lists, in order, the tables that hold a key.
+	Tables(ctx context.Context) ([]Table, error)
 	Close() error
 }
 
@@ -55,4 +75,17 @@ func PrefixEnd(prefix string) string {
 		}
 	}
 	return ""
+}
+
+// ScanPrefix visits the keys that start with prefix, in order, until visit returns an error.
+func ScanPrefix(ctx context.Context, r Reader, table Table, prefix string, visit func(key string, value []byte) error) error {
+	var stop error
+	err := r.Scan(ctx, table, prefix, PrefixEnd(prefix), func(key string, value []byte) bool {
+		stop = visit(key, value)
+		return stop == nil
+	})
+	if err != nil {
+		return err
+	}
+	return stop
 }
