@@ -67,7 +67,7 @@ K=K, degC=DEG_C, degF=DEG_F, degree=DEG, rad=RAD, sr=SR, degree s-1=DEG-PER-SEC,
 m=M, km=KiloM, dm=DeciM, cm=CentiM, mm=MilliM, um=MicroM, nm=NanoM, in=IN, ft=FT, mi=MI, nmi=MI_N, m-1=PER-M, m2=M2
 s=SEC, ms=MilliSEC, us=MicroSEC, min=MIN, h=HR, day=DAY, year=YR, Hz=HZ, kHz=KiloHZ, s-1=PER-SEC
 m s-1=M-PER-SEC, cm s-1=CentiM-PER-SEC, mm s-1=MilliM-PER-SEC, km h-1=KiloM-PER-HR, mi h-1=MI-PER-HR, ft s-1=FT-PER-SEC, knot=KN
-mm h-1=MilliM-PER-HR, mm day-1=MilliM-PER-DAY, in h-1=IN-PER-HR, m s-2=M-PER-SEC2, m2 s-1=M2-PER-SEC, m2 s-2=M2-PER-SEC2, m2 s=M2-SEC
+mm h-1=MilliM-PER-HR, mm day-1=MilliM-PER-DAY, m s-2=M-PER-SEC2, m2 s-1=M2-PER-SEC, m2 s-2=M2-PER-SEC2
 Pa=PA, hPa=HectoPA, kPa=KiloPA, MPa=MegaPA, bar=BAR, dbar=DeciBAR, mbar=MilliBAR, atm=ATM, uatm=MicroATM, psi=PSI, inHg=IN_HG, mmHg=MilliM_HG
 N=N, N m-2=N-PER-M2, Pa s-1=PA-PER-SEC, hPa h-1=HectoPA-PER-HR
 kg=KiloGM, g=GM, mg=MilliGM, ug=MicroGM, lb=LB, kg s-1=KiloGM-PER-SEC, kg m-2=KiloGM-PER-M2, g m-2=GM-PER-M2, kg m-2 s-1=KiloGM-PER-M2-SEC

@@ -30,6 +30,8 @@ func convert(r io.Reader, w io.Writer) error {
 		return err
 	}
 	version := regexp.MustCompile(`CF_STANDARD_NAMES_TABLE_VERSION = (\d+)`).FindSubmatch(source)
+	// Python joins adjacent literals, and the file wraps long units that way.
+	source = regexp.MustCompile(`'\s+'`).ReplaceAll(source, nil)
 	entries := regexp.MustCompile(`'(\w+)':\s*\{\s*'canonical_units':\s*(?:'([^']*)'|None)`).FindAllSubmatch(source, -1)
 	if version == nil || len(entries) != bytes.Count(source, []byte("'canonical_units'")) {
 		return errors.New("the input is not laid out like iris/std_names.py")
