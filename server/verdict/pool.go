@@ -1,0 +1,149 @@
+package verdict
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/sensegraph/sensegraph/plugins/sdk"
+)
+
+// Trust says how much one analyzer's word counts. A property's score is the product, over the analyzers that
+// gave candidates, of (Floor + support) to the power of Weight.
+type Trust struct {
+	Weight float64 `json:"weight"`
+	// Floor is the support that any property has anyway. It bounds how hard the analyzer can veto one.
+	Floor float64 `json:"floor"`
+	// Kin is the share of a candidate's confidence that also supports other properties of its quantity kind.
+	Kin float64 `json:"kin"`
+	// Spread is the usual distance between two of its vectors.
+	Spread float64 `json:"spread,omitempty"`
+}
+
+// What an analyzer's confidences leave of 1 supports the properties that it did not name, by these shares.
+// One that the model was taught would have been named, so it gets less.
+const (
+	restTaught = 0.02
+	restOther  = 0.1
+)
+
+// defaultTrust applies before calibration, and to the analyzers that were not there for it.
+func defaultTrust(analyzer string) Trust {
+	switch analyzer {
+	case "signature":
+		return Trust{Weight: 0.9, Floor: 0.002, Kin: 0.01}
+	case "slope", "markov":
+		return Trust{Weight: 0.1, Floor: 0.1, Kin: 0.05}
+	}
+	return Trust{Weight: 1, Floor: 0.005, Kin: 0.01}
+}
+
+func (j *Judge) trust(analyzer string) Trust {
+	if t, ok := j.Trust[analyzer]; ok {
+		return t
+	}
+	return defaultTrust(analyzer)
+}
+
+func (j *Judge) trusts(analyzers []string) []Trust {
+	out := make([]Trust, len(analyzers))
+	for i, name := range analyzers {
+		out[i] = j.trust(name)
+	}
+	return out
+}
+
+// ballot lays one stream's candidates out by option and voter.
+type ballot struct {
+	voters  []string
+	rest    []float64
+	options []option
+}
+
+// option is a family of properties that some analyzer proposed.
+type option struct {
+	family, kind string
+	taught       bool
+	said         []sdk.Candidate
+	// own and kin are each voter's confidence in this option, and in the others of its kind.
+	own, kin []float64
+}
+
+func (j *Judge) newBallot(findings map[string]*sdk.Findings) *ballot {
+	b := &ballot{}
+	for _, name := range slices.Sorted(maps.Keys(findings)) {
+		if f := findings[name]; f != nil && len(f.Candidates) > 0 {
+			b.voters = append(b.voters, name)
+		}
+	}
+	n := len(b.voters)
+	b.rest = make([]float64, n)
+	for v, name := range b.voters {
+		rest := 1.0
+		for _, c := range findings[name].Candidates {
+			family := Family(c.Property)
+			i := b.find(family)
+			if i < 0 {
+				i = len(b.options)
+				_, taught := slices.BinarySearch(j.Taught, family)
+				b.options = append(b.options, option{
+					family: family, kind: KindOf(family), taught: taught, own: make([]float64, n), kin: make([]float64, n),
+				})
+			}
+			b.options[i].said = append(b.options[i].said, c)
+			b.options[i].own[v] += c.Confidence
+			rest -= c.Confidence
+		}
+		b.rest[v] = max(rest, 0)
+	}
+	for i, o := range b.options {
+		for k, other := range b.options {
+			if k != i && o.kind != "" && o.kind == other.kind {
+				for v := range n {
+					o.kin[v] += other.own[v]
+				}
+			}
+		}
+	}
+	return b
+}
+
+func (b *ballot) find(family string) int {
+	return slices.IndexFunc(b.options, func(o option) bool { return o.family == family })
+}
+
+// untaughtKin is Trust.Kin for a property that the model has no examples of. To values, such a property looks like
+// its taught relatives, so their confidence counts for it far more.
+const untaughtKin = 0.2
+
+// pool appends each option's chance to out. They sum to less than 1: the rest is "none of these".
+func (b *ballot) pool(trust []Trust, out []float64) []float64 {
+	// "None of these" stands for many unnamed properties, so that a lone, fully trusted voter keeps its own confidences.
+	none := -math.Log(restOther)
+	for v, t := range trust {
+		none += t.Weight * math.Log(t.Floor*restOther+b.rest[v]*restOther)
+	}
+	total := 1.0
+	for _, o := range b.options {
+		score := 0.0
+		for v, t := range trust {
+			support := t.Floor + o.own[v]
+			switch {
+			case o.taught:
+				support += restTaught*b.rest[v] + t.Kin*o.kin[v]
+			case o.own[v] > 0:
+				support += restOther*b.rest[v] + t.Kin*o.kin[v]
+			default:
+				support += restOther*b.rest[v] + untaughtKin*o.kin[v]
+			}
+			score += t.Weight * math.Log(support)
+		}
+		odds := math.Exp(min(score-none, 300))
+		out = append(out, odds)
+		total += odds
+	}
+	for i := range out {
+		out[i] /= total
+	}
+	return out
+}
