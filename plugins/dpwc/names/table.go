@@ -89,7 +89,7 @@ func (t *table) addTarget(to *target, p ontology.Property) {
 				continue
 			}
 			to.words = append(to.words, word)
-			if !generic(word) && !strings.HasSuffix(p.Name, "_flag") {
+			if len(word) > 1 && !generic(word) && !strings.HasSuffix(p.Name, "_flag") {
 				to.specific++
 				t.named[word] = append(t.named[word], to)
 			}
