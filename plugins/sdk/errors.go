@@ -1,18 +1,19 @@
 package sdk
 
 import (
-	"errors"
 	"fmt"
+
+	"github.com/sensegraph/sensegraph/plugins/sdk/protocol"
 )
 
 // These errors keep their identity across the process boundary. The host retries a stream after any other.
 var (
 	// ErrTooLittleData means that the stream may be analyzed once it has grown.
-	ErrTooLittleData = errors.New("too little data")
+	ErrTooLittleData = protocol.ErrTooLittleData
 	// ErrInvalid means that the caller gave a bad setting, parameter or input.
-	ErrInvalid = errors.New("invalid request")
+	ErrInvalid = protocol.ErrInvalid
 	// ErrNotFound means that the host has no such stream or blob.
-	ErrNotFound = errors.New("not found")
+	ErrNotFound = protocol.ErrNotFound
 )
 
 // TooLittleData wraps [ErrTooLittleData]. The message should say how much is needed.

@@ -32,6 +32,8 @@ type Stream struct {
 	Property string
 	// Siblings are the IDs of the station's other streams.
 	Siblings []string
+	// SiblingRevisions holds the Revision of each of Siblings, or is empty.
+	SiblingRevisions []string
 	// Upstream are the IDs of the gauges that a person linked to this one.
 	Upstream []string
 }
