@@ -8,6 +8,7 @@ import (
 
 	"github.com/sensegraph/sensegraph/plugins/host"
 	"github.com/sensegraph/sensegraph/plugins/sdk"
+	"github.com/sensegraph/sensegraph/plugins/signature"
 )
 
 const marker = "SENSEGRAPH_ANALYZER"
@@ -16,6 +17,7 @@ const marker = "SENSEGRAPH_ANALYZER"
 func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
 		// One line for each analyzer.
+		signature.Plugin(),
 	}
 }
 

@@ -71,7 +71,7 @@ func New(parts map[string][]byte, judge *verdict.Judge, training Training) *Mode
 }
 
 var builtin = sync.OnceValue(func() *Model {
-	m, err := decode(builtinFile)
+	m, err := Decode(builtinFile)
 	if err != nil {
 		panic("the embedded reference model is damaged: " + err.Error())
 	}
@@ -87,7 +87,7 @@ func Load(path string) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read model: %w", err)
 	}
-	m, err := decode(data)
+	m, err := Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a usable model (`sensegraph train` makes one): %w", path, err)
 	}
@@ -106,7 +106,8 @@ func (m *Model) Judge() *verdict.Judge { return m.manifest.Judge }
 // Training says what the model learned from.
 func (m *Model) Training() Training { return m.manifest.Training }
 
-func decode(data []byte) (*Model, error) {
+// Decode reads the bytes of a model file.
+func Decode(data []byte) (*Model, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, err

@@ -10,7 +10,7 @@ func Family(property string) string {
 		return "lwe_thickness_of_precipitation_amount"
 	case "sea_water_salinity":
 		return "sea_water_practical_salinity"
-	case "sea_surface_temperature":
+	case "sea_surface_temperature", "water_temperature":
 		return "sea_water_temperature"
 	case "mass_concentration_of_carbon_dioxide_in_air":
 		return "mole_fraction_of_carbon_dioxide_in_air"

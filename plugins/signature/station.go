@@ -1,0 +1,303 @@
+package signature
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// member is a stream among its siblings.
+type member struct {
+	name, unit string
+	digest     *digest
+	fits       []fit
+	// alone holds each profile's log score from the stream's own readings, and chances each property's chance so far.
+	alone, chances []float64
+	// profiles holds each profile's chance so far.
+	profiles []float64
+	links    []link
+	// formula names the property that the Magnus formula gives this stream, and the two others that it took.
+	formula     int
+	formulaWith [2]*member
+}
+
+// link joins a member to a sibling.
+type link struct {
+	to   *member
+	pair pair
+	// terms are the relations that bear on the two, and heard is the sibling's last message: the log odds
+	// that it gives each property.
+	terms []term
+	heard []float64
+	back  int
+}
+
+// term says that if this member has property mine and the sibling has theirs, both are likelier by a factor.
+type term struct {
+	mine, theirs int
+	factor       float64
+	says         string
+}
+
+const (
+	// maxAnchors bounds the siblings that a stream is compared with, so a wide table costs no more per column.
+	maxAnchors = 24
+	rounds     = 4
+	// evidence scales the scores of profiles, whose traits are not independent.
+	evidence = 0.8
+)
+
+func (k *knowledge) newMember(name, unit string, d *digest) *member {
+	m := &member{name: name, unit: unit, digest: d, fits: k.fits(d, unit), chances: make([]float64, len(k.properties))}
+	for _, f := range m.fits {
+		m.alone = append(m.alone, evidence*f.score)
+	}
+	k.believe(m, slices.Clone(m.alone))
+	return m
+}
+
+// believe sets a member's chances from its profiles' log scores.
+func (k *knowledge) believe(m *member, scores []float64) {
+	m.profiles = normalize(scores)
+	clear(m.chances)
+	for i, chance := range m.profiles {
+		m.chances[k.class[i]] += chance
+	}
+}
+
+// relate lets the streams of a station inform each other, by belief propagation over their relations.
+func (k *knowledge) relate(members []*member) {
+	if len(members) < 2 {
+		return
+	}
+	anchors := chooseAnchors(members)
+	k.link(members, anchors)
+	k.findFormula(members)
+	for range rounds {
+		for _, m := range members {
+			k.update(m, anchors)
+		}
+	}
+}
+
+// chooseAnchors picks the siblings that are worth comparing with: the surest stream of each property, then the next.
+func chooseAnchors(members []*member) []*member {
+	if len(members) <= maxAnchors {
+		return members
+	}
+	sorted := slices.Clone(members)
+	slices.SortStableFunc(sorted, func(a, b *member) int { return cmp.Compare(slices.Max(b.chances), slices.Max(a.chances)) })
+	rank, seen := map[*member]int{}, map[int]int{}
+	for _, m := range sorted {
+		best := argmax(m.chances)
+		rank[m] = seen[best]
+		seen[best]++
+	}
+	slices.SortStableFunc(sorted, func(a, b *member) int { return cmp.Compare(rank[a], rank[b]) })
+	return sorted[:maxAnchors]
+}
+
+func argmax(values []float64) int { return slices.Index(values, slices.Max(values)) }
+
+func (k *knowledge) link(members, anchors []*member) {
+	for _, a := range members {
+		at := slices.Index(anchors, a)
+		for i, b := range anchors {
+			if at >= 0 && i >= at {
+				break
+			}
+			p, ok := compare(a.digest, b.digest)
+			if !ok {
+				continue
+			}
+			ab := link{to: b, pair: p, terms: k.terms(p), back: -1}
+			// A stream that is no anchor listens, but is not heard.
+			if at >= 0 {
+				ab.back = len(b.links)
+				b.links = append(b.links, link{to: a, pair: p.reversed(), terms: k.terms(p.reversed()), back: len(a.links)})
+			}
+			a.links = append(a.links, ab)
+		}
+	}
+}
+
+func (k *knowledge) terms(p pair) []term {
+	terms := make([]term, 0, 2*len(k.pairings)+len(k.single))
+	reversed := p.reversed()
+	for _, r := range k.pairings {
+		if r.holds(p) {
+			terms = append(terms, term{r.a, r.b, r.up, r.says})
+		} else {
+			terms = append(terms, term{r.a, r.b, r.down, ""})
+		}
+		switch {
+		case r.a == r.b:
+		case r.holds(reversed):
+			terms = append(terms, term{r.b, r.a, r.up, r.converse})
+		default:
+			terms = append(terms, term{r.b, r.a, r.down, ""})
+		}
+	}
+	// Two sensors of one property agree. Two streams that do not are seldom the same property.
+	factor := 0.15
+	if p.levels > 0.85 && within(p.agility, 0.75, 1.33) {
+		factor = 1
+	} else if p.levels > 0.6 {
+		factor = 0.4
+	}
+	for _, c := range k.single {
+		terms = append(terms, term{c, c, factor, ""})
+	}
+	return terms
+}
+
+// update hears each sibling anew, and weighs the member's profiles again.
+func (k *knowledge) update(m *member, anchors []*member) {
+	n := len(k.properties)
+	// Siblings of one property say much the same, so the strongest voice for and against counts in full and the rest little.
+	most, least, sum := make([]float64, n), make([]float64, n), make([]float64, n)
+	for i := range m.links {
+		l := &m.links[i]
+		theirs := l.beliefs()
+		if l.heard == nil {
+			l.heard = make([]float64, n)
+		}
+		clear(l.heard)
+		for _, t := range l.terms {
+			l.heard[t.mine] += theirs[t.theirs] * (t.factor - 1)
+		}
+		for c, v := range l.heard {
+			if v != 0 {
+				v = math.Log1p(max(v, -0.99))
+				l.heard[c], most[c], least[c], sum[c] = v, max(most[c], v), min(least[c], v), sum[c]+v
+			}
+		}
+	}
+	const echo = 0.25
+	sites := k.sites(m, anchors)
+	scores := slices.Clone(m.alone)
+	for i := range scores {
+		c := k.class[i]
+		scores[i] += (1-echo)*(most[c]+least[c]) + echo*min(max(sum[c], 2*least[c]), 2*most[c]) + sites[k.profiles[i].sites]
+		if c == m.formula && c > 0 {
+			scores[i] += formulaOdds
+		}
+	}
+	k.believe(m, scores)
+}
+
+// beliefs are the sibling's chances without what this member told it.
+func (l *link) beliefs() []float64 {
+	if l.back < 0 || l.to.links[l.back].heard == nil {
+		return l.to.chances
+	}
+	out := slices.Clone(l.to.chances)
+	total := 0.0
+	for c, told := range l.to.links[l.back].heard {
+		if told != 0 {
+			out[c] *= math.Exp(-told)
+		}
+		total += out[c]
+	}
+	for c := range out {
+		out[c] /= total
+	}
+	return out
+}
+
+// sites gives, for each set of sites, the log odds that a member's siblings lend to a profile that belongs there.
+func (k *knowledge) sites(m *member, anchors []*member) (odds [anySite + 1]float64) {
+	const siteCount, stranger = 5, 0.06
+	// A station is of a kind to the degree that it has a stream which belongs there and in few other places.
+	var present [siteCount]float64
+	for _, sibling := range anchors {
+		if sibling == m {
+			continue
+		}
+		var own [siteCount]float64
+		for i, chance := range sibling.profiles {
+			if chance < 1e-3 {
+				continue
+			}
+			for s := range siteCount {
+				own[s] += chance * k.profiles[i].sites.tells(1<<s)
+			}
+		}
+		for s := range present {
+			present[s] = 1 - (1-present[s])*(1-own[s])
+		}
+	}
+	// Few siblings say little about what a station lacks.
+	base := stranger + 0.5/float64(len(anchors))
+	for set := range odds {
+		best := 0.0
+		for s := range siteCount {
+			if set&(1<<s) != 0 {
+				best = max(best, present[s])
+			}
+		}
+		odds[set] = math.Log(base + best)
+	}
+	return odds
+}
+
+// tells is how strongly a stream that belongs at these sites shows that its station is of one kind.
+func (sites site) tells(kind site) float64 {
+	switch {
+	case sites&kind == 0:
+		return 0
+	case sites == kind:
+		return 0.9
+	case sites == anySite:
+		return 0.05
+	case kind == weatherMast:
+		return 0.7
+	}
+	return 0.08
+}
+
+const formulaOdds = 8
+
+// findFormula looks for a temperature, a dew point and a humidity that satisfy the Magnus formula.
+func (k *knowledge) findFormula(members []*member) {
+	air, dew, damp := k.index(airTemperature), k.index(dewPoint), k.index(humidity)
+	if min(air, dew, damp) < 0 {
+		return
+	}
+	const possible, tolerance = 1e-4, 3
+	for _, d := range members {
+		best := float64(tolerance)
+		for _, a := range d.links {
+			if d.chances[dew] < possible || a.to.chances[air] < possible || a.pair.above > 0.03 {
+				continue
+			}
+			for _, h := range d.links {
+				if h.to == a.to || h.to.chances[damp] < possible {
+					continue
+				}
+				for _, celsius := range k.profiles[k.best(a.to, air)].conversions(a.to.digest, nil, nil) {
+					e := magnusError(a.to.digest, d.digest, h.to.digest, celsius, h.to.fits[k.best(h.to, damp)].unit)
+					// Near saturation any two close temperatures would pass, so the error must be small beside the variation.
+					width := (h.to.digest.traits[high] - h.to.digest.traits[low]) * h.to.fits[k.best(h.to, damp)].unit.scale
+					if e < best && e < width/15 {
+						best = e
+						d.formula, d.formulaWith = dew, [2]*member{a.to, h.to}
+						a.to.formula, a.to.formulaWith = air, [2]*member{d, h.to}
+						h.to.formula, h.to.formulaWith = damp, [2]*member{a.to, d}
+					}
+				}
+			}
+		}
+	}
+}
+
+// best is the profile of a property that suits a member best.
+func (k *knowledge) best(m *member, class int) int {
+	best := -1
+	for i, c := range k.class {
+		if c == class && (best < 0 || m.profiles[i] > m.profiles[best]) {
+			best = i
+		}
+	}
+	return best
+}
