@@ -9,6 +9,7 @@ import (
 	"github.com/sensegraph/sensegraph/plugins/host"
 	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/plugins/signature"
+	"github.com/sensegraph/sensegraph/plugins/slope"
 )
 
 const marker = "SENSEGRAPH_ANALYZER"
@@ -18,6 +19,7 @@ func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
 		// One line for each analyzer.
 		signature.Plugin(),
+		slope.Plugin(),
 	}
 }
 
