@@ -88,3 +88,16 @@ func (t Term) Time() (time.Time, bool) {
 	}
 	return time.Time{}, false
 }
+
+// CanonicalFloat spells an xsd:float or xsd:double in XML Schema's canonical form, such as 1.5E2.
+func CanonicalFloat(f float64, bits int) string {
+	mantissa, exponent, finite := strings.Cut(strconv.FormatFloat(f, 'E', -1, bits), "E")
+	if !finite {
+		return FormatFloat(f, bits)
+	}
+	if !strings.Contains(mantissa, ".") {
+		mantissa += ".0"
+	}
+	power, _ := strconv.Atoi(exponent)
+	return mantissa + "E" + strconv.Itoa(power)
+}
