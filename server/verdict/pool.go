@@ -147,3 +147,9 @@ func (b *ballot) pool(trust []Trust, out []float64) []float64 {
 	}
 	return out
 }
+
+// Alone is a judge that takes one analyzer at its word.
+func (j *Judge) Alone(analyzer string) *Judge {
+	t := Trust{Weight: 1, Floor: 1e-6, Spread: j.trust(analyzer).Spread}
+	return &Judge{Trust: map[string]Trust{analyzer: t}, Taught: j.Taught}
+}
