@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/sensegraph/sensegraph/plugins/dpwc"
 	"github.com/sensegraph/sensegraph/plugins/host"
 	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/plugins/signature"
@@ -18,6 +19,7 @@ const marker = "SENSEGRAPH_ANALYZER"
 func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
 		// One line for each analyzer.
+		dpwc.Plugin(),
 		signature.Plugin(),
 		slope.Plugin(),
 	}
