@@ -116,6 +116,13 @@ type knowledge struct {
 	// pairings and single are the relations, by index in properties.
 	pairings []pairing
 	single   []int
+	needs    []need
+}
+
+// need says that a property is usually measured beside its companion.
+type need struct {
+	property, companion int
+	usually             float64
 }
 
 // pairing is a relation between two properties, with its odds as factors.
@@ -146,6 +153,11 @@ func newKnowledge(profiles []profile) *knowledge {
 	for c, property := range k.properties {
 		if usuallySingle(property) {
 			k.single = append(k.single, c)
+		}
+	}
+	for _, c := range companions() {
+		if a, b := k.index(c.property), k.index(c.companion); a >= 0 && b >= 0 {
+			k.needs = append(k.needs, need{a, b, c.usually})
 		}
 	}
 	for _, r := range relations() {

@@ -56,6 +56,7 @@ func newDigest(s sdk.Series) (*digest, error) {
 	d.scan(s, least, most)
 	d.changes()
 	d.cycles()
+	d.week()
 	return d, nil
 }
 

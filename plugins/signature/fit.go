@@ -110,7 +110,7 @@ func (k *knowledge) newLesson(stream sdk.Stream, readings sdk.Series) (*lesson, 
 	if c := k.index(stream.Label); c > 0 {
 		m := k.newMember("", stream.Unit, d)
 		best := k.best(m, c)
-		from, units = m.fits[best].unit, k.profiles[best].conversions(d, nil, nil)
+		from, units = m.fits[best].unit, k.profiles[best].conversions(d, nil)
 	}
 
 	seed := fnv.New64a()

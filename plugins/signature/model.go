@@ -42,8 +42,8 @@ func decodeModel(data []byte) (*model, error) {
 }
 
 // The trees' votes count as evidence to this power. The floor stops them from ruling out what they have not seen.
-const (
-	forestWeight = 0.5
+var (
+	forestWeight = 0.3
 	forestFloor  = 0.02
 )
 

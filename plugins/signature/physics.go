@@ -72,6 +72,7 @@ func (l *limit) amount(raw float64, u conversion, anySign bool) float64 {
 // conversion turns raw values into a profile's first unit.
 type conversion struct {
 	symbol        string
+	system        system
 	scale, offset float64
 	// prior is a logarithm.
 	prior float64
@@ -81,18 +82,40 @@ type conversion struct {
 type fit struct {
 	// score is the log of the profile's prior times its likelihood, summed over units.
 	score float64
-	// unit is the likeliest, and share is its part of the sum.
+	// units are those that it may be in, and chances are theirs by the stream's own readings.
+	units   []conversion
+	chances []float64
+	// unit is the likeliest, and share is its chance.
 	unit  conversion
 	share float64
+}
+
+// prefer chooses the unit again with a factor for each system, and returns the log of the factor for the whole fit.
+func (f *fit) prefer(systems [systemCount]float64) float64 {
+	var total, best float64
+	for i, u := range f.units {
+		weight := f.chances[i] * systems[u.system]
+		if total += weight; weight > best {
+			best, f.unit = weight, u
+		}
+	}
+	f.share = 0
+	for i, u := range f.units {
+		if u.symbol == f.unit.symbol {
+			f.share += f.chances[i] * systems[u.system] / total
+		}
+	}
+	return math.Log(total)
 }
 
 // wrongUnit is the log of the chance that a stated unit is wrong, or is not what it seems.
 const wrongUnit = -6
 
 // conversions lists the units that a stream may be in under a profile.
-func (p *profile) conversions(d *digest, stated *ontology.UnitInfo, out []conversion) []conversion {
+func (p *profile) conversions(d *digest, stated *ontology.UnitInfo) []conversion {
+	out := make([]conversion, 0, len(p.units))
 	for _, u := range p.units {
-		c := conversion{u.symbol, u.scale, u.offset, math.Log(u.prior)}
+		c := conversion{u.symbol, systemOf(u.symbol), u.scale, u.offset, math.Log(u.prior)}
 		if u.perInterval {
 			c.scale /= d.interval
 		}
@@ -104,7 +127,7 @@ func (p *profile) conversions(d *digest, stated *ontology.UnitInfo, out []conver
 		if stated != nil && p.property != "" {
 			if known, ok := knownUnit(u.symbol); ok && known.Dimension == stated.Dimension {
 				ratio := stated.Scale / known.Scale
-				as := conversion{stated.Symbol, c.scale * ratio, c.offset + c.scale*(stated.Offset-known.Offset)/known.Scale, -4}
+				as := conversion{stated.Symbol, systemOf(stated.Symbol), c.scale * ratio, c.offset + c.scale*(stated.Offset-known.Offset)/known.Scale, -4}
 				if math.Abs(ratio-1) < 1e-6 && stated.Offset == known.Offset {
 					as.prior = 1
 				}
@@ -131,25 +154,16 @@ func (k *knowledge) fits(d *digest, unit string) []fit {
 	}
 	widen := 1 + 2/math.Sqrt(max(d.days, 1)) - 0.2
 	fits := make([]fit, len(k.profiles))
-	var units []conversion
-	var scores []float64
 	for i := range k.profiles {
 		p, limits, f := &k.profiles[i], &k.limits[i], &fits[i]
-		units, scores = p.conversions(d, stated, units[:0]), scores[:0]
-		best := math.Inf(-1)
-		for _, u := range units {
-			score := u.prior + k.magnitude(p, limits, d, t[swing], u, widen)
-			if scores = append(scores, score); score > best {
-				best, f.unit = score, u
-			}
+		f.units = p.conversions(d, stated)
+		f.chances = make([]float64, len(f.units))
+		for n, u := range f.units {
+			f.chances[n] = u.prior + k.magnitude(p, limits, d, t[swing], u, widen)
 		}
-		sum := logSum(scores)
-		for n, u := range units {
-			if u.symbol == f.unit.symbol {
-				f.share += math.Exp(scores[n] - sum)
-			}
-		}
-		f.score = math.Log(p.prior) + sum
+		f.score = math.Log(p.prior) + logSum(f.chances)
+		normalize(f.chances)
+		f.prefer([...]float64{1, 1, 1})
 		for n := drift; n < traitCount; n++ {
 			if !math.IsNaN(t[n]) {
 				f.score += k.scales[n].weight * limits[n].density(t[n], widen)

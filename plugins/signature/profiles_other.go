@@ -12,12 +12,12 @@ func airQualityProfiles() []profile {
 		floor: {0, 0.09}, ceiling: {0, 0.025}, flat: {0, 0.3}, wraps: {0, 0.15}, climbs: {0.48, 0.56},
 	}
 	traffic := particles.with(ranges{
-		level: {7, 75}, high: {30, 200}, swing: {14, 100}, relSwing: {1.05, 2.3}, drift: {0.12, 0.3}, rough: {0.11, 0.155},
+		level: {6, 75}, weekly: {0, 0.9}, high: {30, 200}, swing: {14, 100}, relSwing: {1.05, 2.3}, drift: {0.12, 0.3}, rough: {0.11, 0.155},
 		jitter: {1.1, 1.45}, steady: {0.58, 0.74}, rise: {-0.06, 0.12}, restless: {0.25, 0.55}, daily: {0.14, 0.55},
 		peaked: {-0.7, 0.6}, halfDay: {0.12, 0.35}, middle: {0.22, 0.42}, flat: {0, 0.5}, climbs: {0.45, 0.53},
 	})
 	occupied := ranges{
-		level: {430, 900}, low: {330, 560}, high: {600, 2400}, swing: {120, 1000}, relSwing: {0.25, 1.3}, drift: {0.1, 0.35},
+		level: {430, 900}, weekly: {0, 2}, low: {330, 560}, high: {600, 2400}, swing: {120, 1000}, relSwing: {0.25, 1.3}, drift: {0.1, 0.35},
 		rough: {0.075, 0.125}, jitter: {0.75, 1.35}, steady: {0.45, 0.68}, rise: {-0.05, 0.35}, restless: {0.4, 0.8}, daily: {0.1, 0.7},
 		peaked: {0, 1.5}, middle: {0.12, 0.4}, floor: {0, 0.5}, ceiling: {0, 0.03}, flat: {0, 0.25}, wraps: {0, 0.1}, climbs: {0.38, 0.52},
 	}
@@ -47,7 +47,7 @@ func airQualityProfiles() []profile {
 			level: {200, 1200}, low: {150, 900}, high: {250, 3000}, swing: {25, 900}, relSwing: {0.1, 1.3}, steady: {0.25, 0.68},
 		})},
 		{carbonDioxide, "outdoors", 0.9, weatherMast | airMonitor | building, ppm, occupied.with(ranges{
-			level: {370, 470}, low: {320, 460}, high: {400, 650}, swing: {10, 160}, relSwing: {0.025, 0.35}, drift: {0.1, 0.45},
+			level: {370, 470}, weekly: {0, 0.2}, low: {320, 460}, high: {400, 650}, swing: {10, 160}, relSwing: {0.025, 0.35}, drift: {0.1, 0.45},
 			rough: {0.09, 0.14}, jitter: {0.95, 1.55}, steady: {0.52, 0.73}, rise: {-0.25, 0.1}, restless: {0.15, 0.6}, daily: {0.1, 0.78},
 			peaked: {-0.3, 0.7}, middle: {0.22, 0.5}, floor: {0, 0.06}, climbs: {0.46, 0.56},
 		})},
@@ -62,7 +62,7 @@ func otherProfiles() []profile {
 		daily: {0, 0.03}, halfDay: {0.01, 0.09}, middle: {0.2, 0.55}, floor: {0, 0.08}, ceiling: {0, 0.06}, wraps: {0, 0.25}, climbs: {0.48, 0.52},
 	}
 	return []profile{
-		{"", "something unknown", 12, anySite, free, ranges{}},
+		{"", "something unknown", 12, anySite, free, ranges{weekly: {0, 0.8}}},
 		{"", "noise", 2, anySite, free, noise},
 		{"", "a counter", 2, anySite, free, ranges{
 			drift: {0.9, 1.2}, rough: {0.038, 0.048}, jitter: {0, 1.3}, steady: {0.5, 1}, rise: {0.95, 1}, restless: {-0.3, 0.3},
@@ -82,12 +82,12 @@ func otherProfiles() []profile {
 			flat: {0.2, 1}, wraps: {0, 1}, climbs: {0.45, 0.55}, levels: {2, 6},
 		}},
 		{"", "a machine's load, in bursts", 3, anySite, free, ranges{
-			relSwing: {0.1, 5}, drift: {0.03, 0.22}, rough: {0.11, 0.3}, jitter: {1.45, 1.85}, steady: {0.3, 0.75}, rise: {-0.08, 0.1},
+			relSwing: {0.1, 5}, weekly: {0, 1.5}, drift: {0.03, 0.22}, rough: {0.11, 0.3}, jitter: {1.45, 1.85}, steady: {0.3, 0.75}, rise: {-0.08, 0.1},
 			restless: {0.1, 0.85}, daily: {0, 0.45}, middle: {0.08, 0.45}, floor: {0, 0.6}, ceiling: {0, 0.05}, flat: {0, 0.2},
 			wraps: {0, 0.5}, climbs: {0.46, 0.52},
 		}},
 		{"", "demand that follows the working day", 3, anySite, free, ranges{
-			relSwing: {0.25, 2.2}, drift: {0.02, 0.22}, rough: {0.085, 0.17}, jitter: {0.5, 1.55}, steady: {0.55, 0.82}, rise: {-0.1, 0.3},
+			relSwing: {0.25, 2.2}, weekly: {0.2, 2.5}, drift: {0.02, 0.22}, rough: {0.085, 0.17}, jitter: {0.5, 1.55}, steady: {0.55, 0.82}, rise: {-0.1, 0.3},
 			restless: {-0.15, 0.45}, daily: {0.55, 0.98}, peaked: {-0.8, 0.7}, middle: {0.28, 0.6}, floor: {0, 0.1}, ceiling: {0, 0.06},
 			flat: {0, 0.1}, climbs: {0.42, 0.53},
 		}},

@@ -34,7 +34,7 @@ func temperatureProfiles() []profile {
 			middle: {0.35, 0.75}, climbs: {0.44, 0.55},
 		})},
 		{airTemperature, "indoors", 4, building, units, air.with(ranges{
-			level: {18, 27}, low: {8, 30}, high: {21, 31}, swing: {0.8, 5}, drift: {0.07, 0.5}, rough: {0.065, 0.12},
+			level: {18, 27}, weekly: {0, 0.5}, low: {8, 30}, high: {21, 31}, swing: {0.8, 5}, drift: {0.07, 0.5}, rough: {0.065, 0.12},
 			jitter: {0.45, 1.35}, steady: {0.52, 0.8}, rise: {-0.1, 0.5}, restless: {-0.1, 0.45}, daily: {0.25, 0.9},
 			peaked: {-0.3, 0.7}, flat: {0, 0.5}, climbs: {0.33, 0.54},
 		})},
@@ -184,7 +184,7 @@ func radiationProfiles() []profile {
 		{photonFlux, "in winter", 0.2, weatherMast | waterBody, photons, winter.with(ranges{level: {25, 150}, high: {320, 1150}, swing: {170, 750}})},
 		{illuminance, "outdoors", 0.4, anySite, lux, sun.with(ranges{level: {3e3, 4e4}, low: {-15, 500}, high: {2e4, 1.4e5}, swing: {1.5e4, 1.2e5}})},
 		{illuminance, "indoors", 1.5, building, only("lx"), ranges{
-			level: {12, 350}, low: {0, 20}, high: {70, 1500}, swing: {50, 1000}, relSwing: {2, 6}, drift: {0.04, 0.25},
+			level: {12, 350}, weekly: {0, 1.8}, low: {0, 20}, high: {70, 1500}, swing: {50, 1000}, relSwing: {2, 6}, drift: {0.04, 0.25},
 			rough: {0.08, 0.14}, jitter: {0.95, 1.65}, steady: {0.35, 0.6}, rise: {-0.15, 0.2}, restless: {0.3, 0.7},
 			daily: {0.3, 0.88}, peaked: {0.1, 1.2}, middle: {0.1, 0.4}, floor: {0.35, 0.78}, flat: {0, 0.75}, wraps: {0, 0.4}, climbs: {0.44, 0.55},
 		}},

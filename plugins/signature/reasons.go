@@ -92,6 +92,7 @@ func remarks(d *digest) []remark {
 		{floor, t[floor] > 0.3 && t[daily] > 0.3, "at its lowest all night, every night"},
 		{floor, t[floor] > 0.7 && t[daily] <= 0.3, fmt.Sprintf("at %s for %.0f%% of the time, with short bursts", number(t[low]), 100*t[floor])},
 		{ceiling, t[ceiling] > 0.08, "often at its limit of " + number(t[high])},
+		{weekly, t[weekly] > 0.4, "different at weekends"},
 		{rise, t[rise] > 0.4, "rises quickly and falls slowly"},
 		{halfDay, t[halfDay] > 0.3 && !(t[lunar] > 0.25) && t[floor] < 0.3, "peaks twice a day"},
 		{daily, t[daily] > 0.4 && t[floor] <= 0.3, "a daily cycle that spans about " + number(series.Significant(t[swing], 2))},

@@ -61,3 +61,20 @@ func usuallySingle(property string) bool {
 	}
 	return false
 }
+
+// companion says that a station with the property usually has the other too.
+type companion struct {
+	property, companion string
+	usually             float64
+}
+
+func companions() []companion {
+	return []companion{
+		{gust, windSpeed, 0.95}, {windDirection, windSpeed, 0.9}, {windSpeed, windDirection, 0.65},
+		{dewPoint, airTemperature, 0.95}, {humidity, airTemperature, 0.9}, {surfaceTemperature, airTemperature, 0.8},
+		{reflectedLight, sunlight, 0.75}, {skyRadiation, sunlight, 0.9}, {groundRadiation, skyRadiation, 0.9},
+		{oxygen, waterTemperature, 0.9}, {salinity, waterTemperature, 0.9}, {turbidity, waterTemperature, 0.6},
+		{soilMoisture, soilTemperature, 0.4}, {soilTemperature, soilMoisture, 0.4}, {coarseParticles, fineParticles, 0.6},
+		{carbonMonoxide, nitrogenDioxide, 0.7}, {ozone, nitrogenDioxide, 0.6},
+	}
+}

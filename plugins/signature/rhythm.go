@@ -146,6 +146,35 @@ func (d *digest) cycles() {
 	}
 }
 
+// week takes the trait that tells people's doings from nature's. Days are in UTC, which is near enough.
+func (d *digest) week() {
+	const hoursInWeek, friday = 7 * 24, 24 // the epoch fell on a Thursday
+	mean := func(from int) float64 {
+		var sum, n float64
+		for _, v := range d.hours[from : from+24] {
+			if !missing(v) {
+				sum, n = sum+float64(v), n+1
+			}
+		}
+		if n < 16 {
+			return math.NaN()
+		}
+		return sum / n
+	}
+	var dips moments
+	first := int(((friday-d.start)%hoursInWeek + hoursInWeek) % hoursInWeek)
+	for at := first; at+4*24 <= len(d.hours); at += hoursInWeek {
+		if dip := (mean(at) - mean(at+24) - mean(at+48) + mean(at+72)) / 2; !math.IsNaN(dip) {
+			dips.add(dip, 0)
+		}
+	}
+	if usual := d.traits[drift] * d.traits[swing]; dips.n >= 3 && usual > 0 {
+		dip := dips.x / dips.n
+		doubt := math.Sqrt(max(dips.xx/dips.n-dip*dip, 0) / (dips.n - 1))
+		d.traits[weekly] = max(math.Abs(dip)-2*doubt, 0) / usual
+	}
+}
+
 func withinDay(hours []float32) []float32 {
 	const window = 25
 	out := make([]float32, len(hours))

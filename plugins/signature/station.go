@@ -44,7 +44,10 @@ const (
 	maxAnchors = 24
 	rounds     = 4
 	// evidence scales the scores of profiles, whose traits are not independent.
-	evidence = 0.8
+)
+
+var (
+	evidence = 0.9
 )
 
 func (k *knowledge) newMember(name, unit string, d *digest) *member {
@@ -139,11 +142,16 @@ func (k *knowledge) terms(p pair) []term {
 		}
 	}
 	// Two sensors of one property agree. Two streams that do not are seldom the same property.
-	factor := 0.15
-	if p.levels > 0.85 && within(p.agility, 0.75, 1.33) {
+	var factor float64
+	switch {
+	case p.levels > 0.99, p.levels > 0.85 && within(p.agility, 0.75, 1.33):
 		factor = 1
-	} else if p.levels > 0.6 {
+	case p.levels > 0.6 && within(p.agility, 0.6, 1.67):
 		factor = 0.4
+	case p.levels > 0.2:
+		factor = 0.12
+	default:
+		factor = 0.05
 	}
 	for _, c := range k.single {
 		terms = append(terms, term{c, c, factor, ""})
@@ -174,11 +182,13 @@ func (k *knowledge) update(m *member, anchors []*member) {
 		}
 	}
 	const echo = 0.25
-	sites := k.sites(m, anchors)
+	others := k.companyOf(m, anchors)
+	sites, systems, companions := others.siteOdds(), others.systemOdds(), k.companionOdds(others)
 	scores := slices.Clone(m.alone)
 	for i := range scores {
 		c := k.class[i]
-		scores[i] += (1-echo)*(most[c]+least[c]) + echo*min(max(sum[c], 2*least[c]), 2*most[c]) + sites[k.profiles[i].sites]
+		scores[i] += (1-echo)*(most[c]+least[c]) + echo*min(max(sum[c], 2*least[c]), 2*most[c])
+		scores[i] += sites[k.profiles[i].sites] + companions[c] + m.fits[i].prefer(systems)
 		if c == m.formula && c > 0 {
 			scores[i] += formulaOdds
 		}
@@ -205,57 +215,6 @@ func (l *link) beliefs() []float64 {
 	return out
 }
 
-// sites gives, for each set of sites, the log odds that a member's siblings lend to a profile that belongs there.
-func (k *knowledge) sites(m *member, anchors []*member) (odds [anySite + 1]float64) {
-	const siteCount, stranger = 5, 0.06
-	// A station is of a kind to the degree that it has a stream which belongs there and in few other places.
-	var present [siteCount]float64
-	for _, sibling := range anchors {
-		if sibling == m {
-			continue
-		}
-		var own [siteCount]float64
-		for i, chance := range sibling.profiles {
-			if chance < 1e-3 {
-				continue
-			}
-			for s := range siteCount {
-				own[s] += chance * k.profiles[i].sites.tells(1<<s)
-			}
-		}
-		for s := range present {
-			present[s] = 1 - (1-present[s])*(1-own[s])
-		}
-	}
-	// Few siblings say little about what a station lacks.
-	base := stranger + 0.5/float64(len(anchors))
-	for set := range odds {
-		best := 0.0
-		for s := range siteCount {
-			if set&(1<<s) != 0 {
-				best = max(best, present[s])
-			}
-		}
-		odds[set] = math.Log(base + best)
-	}
-	return odds
-}
-
-// tells is how strongly a stream that belongs at these sites shows that its station is of one kind.
-func (sites site) tells(kind site) float64 {
-	switch {
-	case sites&kind == 0:
-		return 0
-	case sites == kind:
-		return 0.9
-	case sites == anySite:
-		return 0.05
-	case kind == weatherMast:
-		return 0.7
-	}
-	return 0.08
-}
-
 const formulaOdds = 8
 
 // findFormula looks for a temperature, a dew point and a humidity that satisfy the Magnus formula.
@@ -275,7 +234,7 @@ func (k *knowledge) findFormula(members []*member) {
 				if h.to == a.to || h.to.chances[damp] < possible {
 					continue
 				}
-				for _, celsius := range k.profiles[k.best(a.to, air)].conversions(a.to.digest, nil, nil) {
+				for _, celsius := range k.profiles[k.best(a.to, air)].conversions(a.to.digest, nil) {
 					e := magnusError(a.to.digest, d.digest, h.to.digest, celsius, h.to.fits[k.best(h.to, damp)].unit)
 					// Near saturation any two close temperatures would pass, so the error must be small beside the variation.
 					width := (h.to.digest.traits[high] - h.to.digest.traits[low]) * h.to.fits[k.best(h.to, damp)].unit.scale

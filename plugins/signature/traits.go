@@ -22,6 +22,7 @@ const (
 	peaked   // the skewness of the mean day: positive for a short peak over a long trough
 	halfDay  // the share of the variation within days that has a period near 12 hours
 	lunar    // the share of it that keeps time with the moon
+	weekly   // how far weekends stand from the days around them, over the usual change between days
 	middle   // where the mean lies from low (0) to high (1)
 	floor    // the share of readings at the bottom of the range
 	ceiling  // the share of readings at the top of the range
@@ -67,6 +68,7 @@ func scales() *[traitCount]scale {
 		peaked:   {"peakedness", false, span{-0.9, 1.6}, 0.2, 0.4},
 		halfDay:  {"half-day cycle", false, span{0, 0.35}, 0.05, 0.4},
 		lunar:    {"lunar cycle", false, span{0, 0.06}, 0.04, 0.7},
+		weekly:   {"weekly cycle", false, span{0, 0.1}, 0.12, 0.4},
 		middle:   {"middle", false, span{0.05, 0.8}, 0.04, 0.6},
 		floor:    {"floor", false, span{0, 0.2}, 0.05, 0.7},
 		ceiling:  {"ceiling", false, span{0, 0.12}, 0.04, 0.4},

@@ -3,9 +3,7 @@ package panel
 import (
 	"context"
 	"io"
-	"os"
 	"regexp"
-	"runtime"
 	"strconv"
 	"time"
 
@@ -119,52 +117,4 @@ func orNull(s string) *string {
 		return nil
 	}
 	return &s
-}
-
-// IdentifyFiles works on a few files at a time, and reports on each in the order given. A file that fails is
-// reported with its error. It stops when report returns an error.
-func (p *Panel) IdentifyFiles(ctx context.Context, paths []string, opt Options, report func(path string, result *Identified, err error) error) error {
-	type outcome struct {
-		result *Identified
-		err    error
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	begin := func(path string) <-chan outcome {
-		done := make(chan outcome, 1)
-		go func() {
-			result, err := p.identifyFile(ctx, path, opt)
-			done <- outcome{result, err}
-		}()
-		return done
-	}
-	var started []<-chan outcome
-	ahead := runtime.GOMAXPROCS(0) + 1
-	for i, path := range paths {
-		for len(started) < min(i+ahead, len(paths)) {
-			started = append(started, begin(paths[len(started)]))
-		}
-		o := <-started[i]
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := report(path, o.result, o.err); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// identifyFile reads standard input for the path "-".
-func (p *Panel) identifyFile(ctx context.Context, path string, opt Options) (*Identified, error) {
-	opt.Input.Name = path
-	if path == "-" {
-		return p.Identify(ctx, os.Stdin, opt)
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return p.Identify(ctx, f, opt)
 }

@@ -125,6 +125,11 @@ func (p *Panel) names() (names []string) {
 	return names
 }
 
+// AnalyzerError is the failure of an analyzer, as against a fault in the file.
+type AnalyzerError struct{ error }
+
+func (e AnalyzerError) Unwrap() error { return e.error }
+
 // findings are what each analyzer found for one column.
 type findings = map[string]*sdk.Findings
 
@@ -146,7 +151,7 @@ func (p *Panel) analyze(ctx context.Context, t *table, columns []*column, done f
 				case err == nil:
 					all[i][m.Name] = found
 				case !errors.Is(err, sdk.ErrTooLittleData) && !m.Optional:
-					return fmt.Errorf("%s, column %q: %w", c.file, c.Name, err)
+					return AnalyzerError{fmt.Errorf("%s, column %q: %w", c.file, c.Name, err)}
 				}
 			}
 			if done != nil {
