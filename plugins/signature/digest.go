@@ -37,7 +37,11 @@ type digest struct {
 	phase float64
 }
 
-func (d *digest) constant() bool { return d.traits[high] == d.traits[low] }
+// constant reports whether the stream has no shape to go by: it never changes, or by no physical amount.
+func (d *digest) constant() bool {
+	width := d.traits[high] - d.traits[low]
+	return !(width > 1e-15 && width < 1e15)
+}
 
 func newDigest(s sdk.Series) (*digest, error) {
 	s = latest(s)
@@ -91,7 +95,7 @@ func (d *digest) distribution(s sdk.Series) (least, most float64) {
 	slices.Sort(sample)
 	slices.Sort(gaps)
 	d.interval = gaps[len(gaps)/2]
-	sample = withoutFaults(sample)
+	sample = withoutFaults(withoutCodes(sample))
 	n = len(sample)
 
 	lo, hi := sample[n/100], sample[n-1-n/100]
@@ -99,7 +103,7 @@ func (d *digest) distribution(s sdk.Series) (least, most float64) {
 	if sample[n/10] == sample[n*3/4] && sample[n/10] == lo || lo == hi {
 		// Nearly always at its floor: the rare events are the signal.
 		hi = slices.Max(s.Values)
-		most = hi
+		least, most = sample[0], hi
 	}
 	d.traits[low], d.traits[high] = lo, hi
 
@@ -110,6 +114,20 @@ func (d *digest) distribution(s sdk.Series) (least, most float64) {
 	}
 	d.traits[levels] = float64(max(len(distinct), 2))
 	return least, most
+}
+
+// withoutCodes drops from a sorted sample one value that stands far above a varied rest, such as 990 for a variable
+// wind, or the one negative value of a stream that is mostly zero, such as -1 for a trace of rain.
+func withoutCodes(sample []float64) []float64 {
+	n := len(sample)
+	if zero, found := slices.BinarySearch(sample, 0); found && zero > 0 && sample[0] == sample[zero-1] && sample[min(zero+n/2, n-1)] == 0 {
+		return sample[zero:]
+	}
+	top, _ := slices.BinarySearch(sample, sample[n-1])
+	if top > n*2/3 && sample[top/4] < sample[top/2] && sample[top]-sample[top-1] > sample[top-1]-sample[0] {
+		return sample[:top]
+	}
+	return sample
 }
 
 // withoutFaults drops from a sorted sample the values that an empty stretch, many times wider than the bulk,
@@ -173,7 +191,7 @@ func (d *digest) scan(s sdk.Series, least, most float64) {
 	t[level] = total / n
 	t[middle] = (t[level] - lo) / width
 	t[floor], t[ceiling] = atBottom/n, atTop/n
-	t[wraps] = crossings / (jumps + 3)
+	t[wraps] = crossings / (jumps + 3 + n/300)
 	t[climbs] = (rises + 1) / (rises + falls + 2)
 	d.days = min(n*d.interval, float64(len(d.hours))) / 24
 	if d.interval > 1.25 && d.interval <= maxBridge {

@@ -1,6 +1,10 @@
 package signature
 
-import "math"
+import (
+	"maps"
+	"math"
+	"slices"
+)
 
 // exemplar is a labelled stream that others are compared with directly. Within one network the habits that mislead
 // elsewhere, such as unit, resolution and interval, are good evidence.
@@ -10,7 +14,7 @@ type exemplar struct {
 	Resolution, Interval float64
 }
 
-// distance is about 2 between streams of one property in one network, and above 6 between unlike ones.
+// distance is small between streams of one property in one network. See [alike].
 func (e *exemplar) distance(k *knowledge, d *digest) float64 {
 	a, b := &e.Traits, &d.traits
 	widthA, widthB := a[high]-a[low], b[high]-b[low]
@@ -55,7 +59,7 @@ func nearest(k *knowledge, exemplars []exemplar, d *digest) map[string]match {
 
 const (
 	// alike is the distance at which an exemplar stops being evidence for its property.
-	alike = 10
+	alike = 8
 	// familiar is how much likelier a property is merely because the user's network has it.
 	familiar = 2
 	// overruled is the chance that the catalogue is wrong about a stream, before its exemplars are looked at.
@@ -65,4 +69,31 @@ const (
 // weigh is the chance of the match's property, not yet normalized, given its chance by the catalogue.
 func (m match) weigh(chance float64) float64 {
 	return familiar*chance + (chance+overruled)*math.Exp(alike-m.distance)
+}
+
+// recall judges a member again by the exemplars, on its own readings. Its siblings have their say afterwards.
+func (k *knowledge) recall(m *member, exemplars []exemplar) {
+	m.matches = nearest(k, exemplars, m.digest)
+	k.believe(m, slices.Clone(m.alone))
+	m.extra = map[string]float64{}
+	total := 1.0
+	for _, property := range slices.Sorted(maps.Keys(m.matches)) {
+		match, c := m.matches[property], k.index(property)
+		if c < 0 {
+			m.extra[property] = match.weigh(m.chances[0] / 10)
+			total += m.extra[property]
+			continue
+		}
+		chance := max(m.chances[c], 1e-300)
+		total += match.weigh(chance) - chance
+		for i := range m.alone {
+			if k.class[i] == c {
+				m.alone[i] += math.Log(match.weigh(chance) / chance)
+			}
+		}
+	}
+	for property := range m.extra {
+		m.extra[property] /= total
+	}
+	k.believe(m, slices.Clone(m.alone))
 }

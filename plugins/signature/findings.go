@@ -26,40 +26,31 @@ type report struct {
 }
 
 func constantFindings(d *digest) (*sdk.Findings, error) {
-	data, err := json.Marshal(report{"a constant", map[string]float64{"level": d.traits[level]}})
+	data, err := json.Marshal(report{"a constant, or values of no physical size", map[string]float64{"level": d.traits[level]}})
 	return &sdk.Findings{Report: data}, err
 }
 
-func (k *knowledge) findings(s *member, m *model, identifyOnly bool) (*sdk.Findings, error) {
-	chances := map[string]float64{}
-	for c, property := range k.properties {
-		chances[property] = s.chances[c]
+func (k *knowledge) findings(s *member, identifyOnly bool) (*sdk.Findings, error) {
+	chances, rest := map[string]float64{}, 1.0
+	for _, property := range slices.Sorted(maps.Keys(s.extra)) {
+		chances[property], rest = s.extra[property], rest-s.extra[property]
 	}
-	matches := nearest(k, slices.Concat(m.Extra, m.Local), s.digest)
-	for property, match := range matches {
-		chance, known := chances[property]
-		if !known {
-			chance = s.chances[0] / 10
-		}
-		chances[property] = match.weigh(chance)
+	for c, property := range k.properties {
+		chances[property] = s.chances[c] * max(rest, 0)
 	}
 	properties := slices.Sorted(maps.Keys(chances))
-	total := 0.0
-	for _, property := range properties {
-		total += chances[property]
-	}
 	slices.SortStableFunc(properties, func(a, b string) int { return cmp.Compare(chances[b], chances[a]) })
 
 	f := &sdk.Findings{Vector: k.vector(s)}
 	for _, property := range properties {
-		chance := math.Floor(chances[property]/total*1e6) / 1e6
+		chance := math.Floor(chances[property]*1e6) / 1e6
 		if property == "" {
 			continue
 		}
 		if len(f.Candidates) == maxCandidates || chance < minChance && len(f.Candidates) > 0 {
 			break
 		}
-		f.Candidates = append(f.Candidates, k.candidate(s, property, chance, matches[property]))
+		f.Candidates = append(f.Candidates, k.candidate(s, property, chance))
 	}
 	if identifyOnly {
 		return f, nil
@@ -78,10 +69,9 @@ func (k *knowledge) findings(s *member, m *model, identifyOnly bool) (*sdk.Findi
 	return f, err
 }
 
-func (k *knowledge) candidate(s *member, property string, chance float64, like match) sdk.Candidate {
+func (k *knowledge) candidate(s *member, property string, chance float64) sdk.Candidate {
 	c := sdk.Candidate{Property: property, Confidence: chance}
-	near := like.exemplar != nil && like.distance < alike-3
-	if near {
+	if like, ok := s.matches[property]; ok && like.distance < alike {
 		c.Reasons = []string{"behaves like " + like.Name + ", which a person labelled"}
 	}
 	class := k.index(property)
@@ -107,7 +97,7 @@ func (k *knowledge) candidate(s *member, property string, chance float64, like m
 // vector holds the stream's chances before any labels of the user's, and then its traits that no unit changes.
 func (k *knowledge) vector(s *member) []float32 {
 	v := make([]float32, 0, len(k.properties)+int(traitCount))
-	for _, chance := range s.chances {
+	for _, chance := range s.unlabelled {
 		v = append(v, float32(math.Sqrt(chance)))
 	}
 	const traitScale = 0.03

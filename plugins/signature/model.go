@@ -42,7 +42,7 @@ func decodeModel(data []byte) (*model, error) {
 }
 
 // The trees' votes count as evidence to this power. The floor stops them from ruling out what they have not seen.
-var (
+const (
 	forestWeight = 0.3
 	forestFloor  = 0.02
 )

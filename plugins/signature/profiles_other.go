@@ -7,8 +7,8 @@ func airQualityProfiles() []profile {
 	}
 	// Pollution builds up while the air is still, and is skewed towards rare high values.
 	particles := ranges{
-		level: {4, 70}, low: {-4, 20}, high: {14, 300}, swing: {5, 90}, relSwing: {0.7, 1.9}, drift: {0.22, 0.5}, rough: {0.09, 0.16},
-		jitter: {1.1, 1.6}, steady: {0.48, 0.7}, rise: {-0.25, 0.08}, restless: {0.2, 0.55}, daily: {0, 0.2}, middle: {0.18, 0.38},
+		level: {4, 70}, weekly: {0, 0.4}, low: {-4, 20}, high: {14, 300}, swing: {5, 90}, relSwing: {0.7, 1.9}, drift: {0.22, 0.5}, rough: {0.09, 0.16},
+		jitter: {1.1, 1.6}, steady: {0.48, 0.7}, rise: {-0.25, 0.08}, restless: {0.2, 0.55}, daily: {0, 0.28}, middle: {0.18, 0.4},
 		floor: {0, 0.09}, ceiling: {0, 0.025}, flat: {0, 0.3}, wraps: {0, 0.15}, climbs: {0.48, 0.56},
 	}
 	traffic := particles.with(ranges{
@@ -38,10 +38,14 @@ func airQualityProfiles() []profile {
 		})},
 		// Sunlight makes ozone by day, and exhaust and the ground destroy it by night.
 		{ozone, "", 1.3, airMonitor, gas(1.96), ranges{
-			level: {28, 95}, low: {-6, 35}, high: {75, 260}, swing: {38, 140}, relSwing: {0.75, 2.1}, drift: {0.1, 0.3}, rough: {0.09, 0.125},
+			level: {28, 95}, weekly: {0, 0.25}, low: {-6, 35}, high: {75, 260}, swing: {38, 140}, relSwing: {0.75, 2.1}, drift: {0.1, 0.3}, rough: {0.09, 0.125},
 			jitter: {0.85, 1.3}, steady: {0.63, 0.76}, rise: {-0.08, 0.12}, restless: {-0.15, 0.33}, daily: {0.25, 0.8}, peaked: {-0.05, 0.65},
 			halfDay: {0.03, 0.16}, middle: {0.27, 0.54}, floor: {0, 0.18}, ceiling: {0, 0.03}, flat: {0, 0.25}, wraps: {0, 0.04}, climbs: {0.45, 0.53},
 		}},
+		{ozone, "by a road or in winter", 0.4, airMonitor, gas(1.96), traffic.with(ranges{
+			level: {8, 45}, low: {-6, 5}, high: {40, 100}, swing: {18, 65}, drift: {0.18, 0.35}, rough: {0.1, 0.14}, weekly: {0, 0.5},
+			daily: {0.08, 0.4}, halfDay: {0.08, 0.25}, restless: {0.05, 0.55}, middle: {0.2, 0.48}, floor: {0.03, 0.3},
+		})},
 		{carbonDioxide, "indoors", 1.5, building, ppm, occupied},
 		{carbonDioxide, "from a sensor that has drifted", 0.1, building, ppm, occupied.with(ranges{
 			level: {200, 1200}, low: {150, 900}, high: {250, 3000}, swing: {25, 900}, relSwing: {0.1, 1.3}, steady: {0.25, 0.68},
@@ -54,7 +58,7 @@ func airQualityProfiles() []profile {
 	}
 }
 
-// otherProfiles describe what must not be given a name. They state no level, so they fit any.
+// otherProfiles describe what must not be given a name. Most state no level, so they fit any.
 func otherProfiles() []profile {
 	free := only("")
 	noise := ranges{
@@ -72,8 +76,8 @@ func otherProfiles() []profile {
 			drift: {0.001, 1}, rough: {0.04, 0.3}, jitter: {0.9, 2}, steady: {0.05, 0.7}, rise: {-1, -0.6}, restless: {-0.3, 0.3},
 			daily: {0, 1}, middle: {0.35, 0.6}, flat: {0, 0.6}, wraps: {0, 1}, climbs: {0.85, 1},
 		}},
-		{"", "a random walk, as prices are", 3, anySite, free, ranges{
-			relSwing: {0.002, 0.15}, drift: {0.42, 0.65}, rough: {0.095, 0.135}, jitter: {1.2, 1.52}, steady: {0.55, 0.83}, rise: {-0.12, 0.12},
+		{"", "a random walk, as prices are", 5, anySite, free, ranges{
+			level: {0.5, 5000}, high: {0.5, 5000}, relSwing: {0.004, 0.08}, drift: {0.42, 0.65}, rough: {0.095, 0.135}, jitter: {1.2, 1.52}, steady: {0.55, 0.83}, rise: {-0.12, 0.12},
 			restless: {-0.12, 0.25}, daily: {0, 0.03}, halfDay: {0.05, 0.13}, middle: {0.33, 0.65}, floor: {0, 0.04}, ceiling: {0, 0.05},
 			flat: {0, 0.08}, wraps: {0, 0.02}, climbs: {0.48, 0.52},
 		}},

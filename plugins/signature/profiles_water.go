@@ -55,9 +55,9 @@ func waterProfiles() []profile {
 	}
 	// A river rises in hours and falls over days.
 	river := ranges{
-		level: {0.15, 4}, high: {0.3, 7}, swing: {0.015, 0.3}, relSwing: {0.02, 0.35}, drift: {0.5, 1}, rough: {0.045, 0.12},
-		jitter: {0.3, 1.35}, steady: {0.2, 0.55}, rise: {0.15, 0.8}, restless: {0.25, 0.75}, daily: {0, 0.2}, middle: {0.12, 0.42},
-		floor: {0, 0.2}, ceiling: {0, 0.03}, flat: {0, 0.65}, wraps: {0, 0.2}, climbs: {0.18, 0.49},
+		level: {0.15, 4}, high: {0.3, 7}, swing: {0.015, 0.3}, relSwing: {0.02, 0.45}, drift: {0.35, 1}, rough: {0.045, 0.12},
+		jitter: {0.3, 1.35}, steady: {0.18, 0.58}, rise: {0.1, 0.8}, restless: {0.25, 0.8}, daily: {0, 0.2}, middle: {0.08, 0.42},
+		floor: {0, 0.35}, ceiling: {0, 0.03}, flat: {0, 0.65}, wraps: {0, 0.2}, climbs: {0.18, 0.49},
 	}
 	sea := ranges{
 		level: {29, 37}, low: {15, 38}, high: {31, 39}, swing: {0.05, 1.5}, drift: {0.2, 0.7}, rough: {0.08, 0.18}, jitter: {1, 1.7},
@@ -76,10 +76,14 @@ func waterProfiles() []profile {
 	}
 	return []profile{
 		{waterLevel, "tidal", 2.5, waterBody, lengths, tide},
-		{waterLevel, "a river", 1.5, waterBody, lengths, river},
-		{waterLevel, "a lake or well", 0.3, waterBody, lengths, river.with(ranges{
-			level: {0.5, 400}, high: {0.6, 400}, swing: {0.008, 0.12}, relSwing: {1e-4, 0.08}, drift: {0.4, 1.1}, steady: {0.4, 0.78},
-			rise: {-0.1, 0.5}, restless: {-0.1, 0.3}, middle: {0.3, 0.62},
+		{waterLevel, "a river", 2.5, waterBody, lengths, river},
+		{waterLevel, "a river, above sea level", 0.5, waterBody, lengths[:2], river.with(ranges{
+			level: {5, 600}, high: {5, 600}, relSwing: {1e-4, 0.03},
+		})},
+		{waterLevel, "a lake, a well or a calm river", 0.7, waterBody, lengths, river.with(ranges{
+			level: {0.2, 200}, high: {0.25, 200}, swing: {0.006, 0.15}, relSwing: {1e-4, 0.12}, drift: {0.35, 1.1}, steady: {0.4, 0.78},
+			rough: {0.045, 0.16}, jitter: {0.4, 1.65}, daily: {0, 0.4},
+			rise: {-0.1, 0.5}, restless: {-0.1, 0.3}, middle: {0.2, 0.62},
 		})},
 		{"water_volume_transport_in_river_channel", "", 0.5, waterBody, []unit{in("m3 s-1", 1, 0.6), in("ft3 s-1", 0.0283168, 0.4)}, river.with(ranges{
 			level: {0.1, 500}, low: nonNegative(), high: {0.5, 3000}, swing: {0.02, 100}, relSwing: {0.08, 0.7}, steady: {0.15, 0.45},
@@ -105,7 +109,7 @@ func waterProfiles() []profile {
 			rough: {0.05, 0.12}, steady: {0.15, 0.6}, rise: {-0.85, 0}, restless: {-0.55, 0}, daily: {0, 0.3}, middle: {0.5, 0.8}, climbs: {0.5, 0.75},
 		}},
 		{turbidity, "", 0.6, waterBody, only("NTU"), ranges{
-			level: {2, 60}, low: {-1, 15}, high: {15, 400}, swing: {3, 90}, relSwing: {0.8, 3}, drift: {0.14, 0.6}, rough: {0.08, 0.17},
+			level: {1.5, 60}, low: {-1, 15}, high: {6, 400}, swing: {1.5, 90}, relSwing: {0.8, 3}, drift: {0.14, 0.6}, rough: {0.08, 0.17},
 			jitter: {1.1, 1.7}, steady: {0.25, 0.58}, rise: {-0.03, 0.4}, restless: {0.45, 0.8}, daily: {0, 0.12}, lunar: {0, 0.2},
 			middle: {0.06, 0.24}, floor: {0.02, 0.45}, ceiling: {0, 0.02}, wraps: {0, 0.35}, climbs: {0.4, 0.51},
 		}},

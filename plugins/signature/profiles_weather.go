@@ -80,12 +80,13 @@ func weatherProfiles() []profile {
 	}
 	fronts := ranges{
 		level: {975, 1024}, low: {930, 1030}, high: {990, 1045}, swing: {3, 10}, drift: {0.42, 0.95}, rough: {0.055, 0.1},
-		jitter: {0.55, 1.2}, steady: {0.66, 0.82}, rise: {-0.15, 0.15}, restless: {-0.35, 0.05}, daily: {0, 0.7},
+		jitter: {0.5, 1.02}, flat: {0, 0.25}, steady: {0.68, 0.84}, rise: {-0.15, 0.15}, restless: {-0.35, 0.05}, daily: {0, 0.7},
 		halfDay: {0.02, 0.45}, middle: {0.42, 0.66}, floor: {0, 0.04}, ceiling: {0, 0.05}, wraps: {0, 0.02}, climbs: {0.45, 0.55},
 	}
 	aloft := ranges{level: {680, 975}, low: {550, 980}, high: {690, 990}}
 	tropics := fronts.with(ranges{
 		swing: {2.5, 5.5}, drift: {0.1, 0.45}, rough: {0.09, 0.14}, steady: {0.75, 0.88}, daily: {0.6, 0.95}, halfDay: {0.3, 0.8},
+		jitter: {0.55, 1.25}, flat: {0, 0.45},
 	})
 	speeds := []unit{
 		in("m s-1", 1, 0.66), in("km h-1", 1/3.6, 0.11, 1), in("knot", 0.514444, 0.09, 1), in("mi h-1", 0.44704, 0.11, 1),
@@ -117,6 +118,9 @@ func weatherProfiles() []profile {
 		})},
 		{pressure, "near sea level", 4.5, anySite, pressures, fronts},
 		{pressure, "at altitude", 1.2, anySite, pressures, fronts.with(aloft)},
+		{pressure, "coarsely rounded", 0.6, anySite, pressures, fronts.with(ranges{
+			level: {900, 1024}, low: {850, 1030}, high: {910, 1045}, rough: {0.06, 0.12}, jitter: {1, 1.6}, steady: {0.5, 0.75}, flat: {0.3, 0.8},
+		})},
 		{pressure, "in the tropics", 0.6, anySite, pressures, tropics},
 		{pressure, "at altitude in the tropics", 0.15, anySite, pressures, tropics.with(aloft)},
 		{windSpeed, "", 7, weatherMast | airMonitor, speeds, wind},
@@ -176,6 +180,11 @@ func radiationProfiles() []profile {
 	return []profile{
 		{sunlight, "", 4.5, weatherMast | soilPit | airMonitor, power, sun},
 		{sunlight, "in winter", 0.7, weatherMast | soilPit | airMonitor, power, winter},
+		{sunlight, "left blank at night", 0.2, weatherMast | soilPit | airMonitor, power, ranges{
+			level: {150, 550}, low: {-15, 40}, high: {550, 1100}, swing: {350, 950}, relSwing: {1.4, 2.6}, drift: {0.03, 0.2},
+			rough: {0.13, 0.23}, jitter: {0.5, 1.15}, steady: {0.76, 0.9}, daily: {0.55, 0.97}, peaked: {-1.2, 0.2},
+			halfDay: {0.4, 1}, middle: {0.3, 0.55}, covered: {0.35, 0.72},
+		}},
 		{reflectedLight, "off the ground", 0.45, weatherMast, only("W m-2"), sun.with(ranges{level: {8, 60}, high: {70, 240}, swing: {40, 190}})},
 		{reflectedLight, "off snow", 0.25, weatherMast, only("W m-2"), winter.with(ranges{
 			level: {15, 170}, high: {150, 850}, swing: {70, 600}, relSwing: {3.6, 6}, peaked: {0.8, 1.6}, halfDay: {0.14, 0.38}, floor: {0.52, 0.75},

@@ -24,7 +24,7 @@ func relations() []relation {
 		{is(humidity), is(airTemperature), func(p pair) bool { return p.changes < -0.45 },
 			3, 0.5, "falls as %s rises", "rises as %s falls"},
 		{is(surfaceTemperature), is(airTemperature), func(p pair) bool {
-			return p.levels > 0.6 && p.changes > 0.4 && within(p.agility, 1.2, 4) && p.lag < 0.5
+			return p.levels > 0.6 && p.changes > 0.4 && within(p.agility, 1.2, 5) && p.lag < 0.5
 		},
 			3, 2.5, "follows %s with a wider swing", "follows %s with a narrower swing"},
 		{is(soilTemperature, waterTemperature), is(airTemperature), func(p pair) bool { return p.levels > 0.3 && p.agility < 0.75 },
@@ -42,9 +42,9 @@ func relations() []relation {
 		{is(groundRadiation), is(skyRadiation), func(p pair) bool { return p.below < 0.1 && within(ratio(p), 1.03, 1.5) }, 2, 2, "stays above %s", "stays below %s"},
 		{is(skyRadiation), is(airTemperature, dewPoint, humidity), func(p pair) bool { return p.levels > 0.4 }, 1, 0, "rises with %s", "rises with %s"},
 		{is(battery), is(sunlight, photonFlux), func(p pair) bool { return p.changes > 0.4 }, 1, 0, "charges when %s is high", ""},
-		{is(fineParticles), is(coarseParticles), func(p pair) bool { return p.levels > 0.6 && p.above < 0.08 && within(ratio(p), 0.25, 0.95) },
+		{is(fineParticles), is(coarseParticles), func(p pair) bool { return p.levels > 0.6 && p.above < 0.15 && within(ratio(p), 0.25, 0.97) },
 			4, 2.5, "a part of %s", "never below %s, and follows it"},
-		{is(ozone), is(nitrogenDioxide), func(p pair) bool { return p.changes < -0.35 }, 3.5, 1.5, "falls as %s rises", "falls as %s rises"},
+		{is(ozone), is(nitrogenDioxide), func(p pair) bool { return p.changes < -0.35 || p.levels < -0.4 }, 3.5, 1.5, "falls as %s rises", "falls as %s rises"},
 		{is(ozone), is(airTemperature), func(p pair) bool { return p.changes > 0.45 }, 1, 1, "rises with %s", ""},
 		{is(carbonMonoxide), is(nitrogenDioxide, fineParticles), func(p pair) bool { return p.levels > 0.5 && p.changes > 0.35 }, 2, 0.5, "rises with %s", "rises with %s"},
 		{is(waveHeight), is(windSpeed, gust), func(p pair) bool { return p.levels > 0.35 && p.changes < 0.6 }, 1.5, 0.5, "builds with %s", ""},

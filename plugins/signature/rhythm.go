@@ -3,6 +3,7 @@ package signature
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 )
 
 // The periods, in hours, of the moon's two main tides.
@@ -126,6 +127,12 @@ func (d *digest) cycles() {
 		}
 	}
 	t := &d.traits
+	if d.interval <= 1.25 {
+		t[covered] = 0
+		for _, count := range counts {
+			t[covered] += one(count > slices.Max(counts[:])/3) / 24
+		}
+	}
 	// The mean of a few days repeats something by chance alone.
 	chance := filled / n
 	t[daily] = max(0, (repeated/energy-chance)/(1-chance))

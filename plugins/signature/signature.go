@@ -79,7 +79,7 @@ func (a *analyzer) Analyze(ctx context.Context, req *sdk.Request) (*sdk.Findings
 	if err != nil {
 		return nil, err
 	}
-	return catalogue().findings(self, m, req.IdentifyOnly)
+	return catalogue().findings(self, req.IdentifyOnly)
 }
 
 func (a *analyzer) digest(v version, readings func() (sdk.Series, error)) (*digest, error) {
@@ -131,7 +131,7 @@ func (a *analyzer) member(ctx context.Context, req *sdk.Request, m *model, own *
 			members = append(members, byID[v.id])
 		}
 	}
-	k.relate(members)
+	k.relate(members, slices.Concat(m.Extra, m.Local)...)
 	s.members = byID
 	return byID[req.Stream.ID], nil
 }

@@ -16,6 +16,12 @@ type member struct {
 	// profiles holds each profile's chance so far.
 	profiles []float64
 	links    []link
+	// unlabelled holds the chances as they were before any exemplar was looked at.
+	unlabelled []float64
+	// matches are the nearest exemplars by property. Extra holds the chances of those that the catalogue lacks,
+	// and chances are shares of what they leave.
+	matches map[string]match
+	extra   map[string]float64
 	// formula names the property that the Magnus formula gives this stream, and the two others that it took.
 	formula     int
 	formulaWith [2]*member
@@ -44,9 +50,6 @@ const (
 	maxAnchors = 24
 	rounds     = 4
 	// evidence scales the scores of profiles, whose traits are not independent.
-)
-
-var (
 	evidence = 0.9
 )
 
@@ -69,18 +72,32 @@ func (k *knowledge) believe(m *member, scores []float64) {
 }
 
 // relate lets the streams of a station inform each other, by belief propagation over their relations.
-func (k *knowledge) relate(members []*member) {
-	if len(members) < 2 {
-		return
-	}
+// Given exemplars, it then does so again in their light.
+func (k *knowledge) relate(members []*member, exemplars ...exemplar) {
 	anchors := chooseAnchors(members)
 	k.link(members, anchors)
 	k.findFormula(members)
-	for range rounds {
-		for _, m := range members {
-			k.update(m, anchors)
+	propagate := func() {
+		for round := 0; round < rounds && len(members) > 1; round++ {
+			for _, m := range members {
+				k.update(m, anchors)
+			}
 		}
 	}
+	propagate()
+	for _, m := range members {
+		m.unlabelled = slices.Clone(m.chances)
+	}
+	if len(exemplars) == 0 {
+		return
+	}
+	for _, m := range members {
+		k.recall(m, exemplars)
+		for _, l := range m.links {
+			clear(l.heard)
+		}
+	}
+	propagate()
 }
 
 // chooseAnchors picks the siblings that are worth comparing with: the surest stream of each property, then the next.

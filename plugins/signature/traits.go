@@ -29,6 +29,7 @@ const (
 	flat     // the share of hours with no change
 	wraps    // the share of large jumps that cross nearly the whole range
 	climbs   // the share of changes that are rises
+	covered  // the share of the day's hours in which there are ever readings
 	levels   // the number of distinct values, in a sample
 	traitCount
 )
@@ -75,6 +76,7 @@ func scales() *[traitCount]scale {
 		flat:     {"flatness", false, span{0, 0.6}, 0.08, 0.4},
 		wraps:    {"wrapping", false, span{0, 0.12}, 0.06, 0.6},
 		climbs:   {"climbing", false, span{0.25, 0.65}, 0.05, 0.6},
+		covered:  {"hours covered", false, span{0.95, 1}, 0.04, 0.4},
 		levels:   {"levels", true, span{6, 1100}, 0.2, 0.7},
 	}
 }
