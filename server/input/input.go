@@ -1,6 +1,8 @@
 // Package input reads the files and payloads that people bring, and hands their readings to a Sink.
 package input
 
+import "time"
+
 // Options say what a file cannot. The zero value works everything out.
 type Options struct {
 	// Name is the file's name or path, for messages.
@@ -13,6 +15,14 @@ type Options struct {
 	TimeColumn string
 	// Missing lists further cell texts that mean "no reading".
 	Missing []string
+
+	// Received, if set, marks a message from a live feed and says when it came. Readings with no time get that one.
+	// One message is too little to judge missing codes by, so its values are taken as sent.
+	Received time.Time
+	// LineProtocol says that the input is InfluxDB line protocol, and Precision is the unit of its timestamps.
+	// Without a Precision they are nanoseconds, unless their size shows another unit.
+	LineProtocol bool
+	Precision    time.Duration
 }
 
 // Sink takes readings as they are read, in file order.

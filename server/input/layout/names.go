@@ -1,0 +1,214 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sensegraph/sensegraph/ontology"
+)
+
+// vocabulary is lower-case words, each between spaces.
+type vocabulary string
+
+func (v vocabulary) has(word string) bool { return v.rank(word) >= 0 }
+
+// rank is lower for a word that comes earlier, and -1 for one that is absent.
+func (v vocabulary) rank(word string) int {
+	if word == "" || len(word) > 40 {
+		return -1
+	}
+	return strings.Index(string(v), " "+word+" ")
+}
+
+// What headings commonly call things, in their bare form.
+const (
+	timeWords vocabulary = " time timestamp timestamps datetime date datum zeit zeitstempel zeitpunkt uhrzeit fecha hora tiempo " +
+		"horodatage heure tijd tid dato epoch unixtime "
+	otherTimeNames vocabulary = " ts t dt tm utc gmt unix valid when at data created createdat lastchanged lastupdated lastseen " +
+		"updatedat recordedat measuredat observedat receivedat capturedat publishedat dateutc yyyymmdd yyyymmddhh " +
+		"yyyymmddhhmm aaaammjj aaaammjjhh aaaammjjhhmn julian day "
+	yearNames    vocabulary = " year yyyy yy yr jahr ano año annee année jaar "
+	monthNames   vocabulary = " month mm mo mon mn monat mes mois maand "
+	dayNames     vocabulary = " day dd dy da tag dia día jour dag dayofmonth "
+	yearDayNames vocabulary = " doy jday julianday dayofyear yday julian jd day "
+	hourNames    vocabulary = " hour hh hr h hora stunde heure uur hhmm hhmmss hrmn hourminute time horautc "
+	minuteNames  vocabulary = " minute minutes min mm mn mi minuto "
+	secondNames  vocabulary = " second seconds sec ss "
+	milliNames   vocabulary = " ms msec millisecond milliseconds "
+	zoneNames    vocabulary = " tz tzcd timezone zone utcoffset tzoffset gmtoffset "
+	// calendarNames are never sensors, whereas DD, H and min can be.
+	calendarNames vocabulary = " year month day hour minute second doy jday dayofyear weekday week yyyy "
+
+	// stationNames is in order of preference.
+	stationNames vocabulary = " stationid stationsid siteno siteid sitecode stationcode stationnumber stationno stationabbr climateid " +
+		"numposte stn stid station site buoy platform sensorid deviceid loggerid nodeid moteid deveui locationid device logger node " +
+		"macaddress mac serialnumber serial stationname sitename devicename locationname location room "
+	stationTitleNames vocabulary = " stationname sitename devicename locationname nomusuel name "
+	variableNames     vocabulary = " entityid statisticid field variable variablename variablecode parameter parametername param metric " +
+		"measurement measure quantity property observedproperty pollutant element datatype sensortype type sensor sensorname " +
+		"name channel topic key feed feedid series stream datastream tag "
+	valueNames vocabulary = " value state reading result val measurement samplemeasurement datavalue resultvalue mean wert valor valeur "
+	unitNames  vocabulary = " unit units uom unitofmeasurement unitsofmeasure einheit "
+	levelNames vocabulary = " depth height level z altitude channel port "
+
+	rowNumberNames   vocabulary = " # record recordid recordnumber recnum recno entryid rowid rownumber lineno line# unnamed0 "
+	maybeNumberNames vocabulary = " id index idx no nr n row line seq sequence sample scan number num count x "
+	bookkeepingNames vocabulary = " eor agencycd table start stop result firmware firmwarever firmwareversion version hardware " +
+		"easting northing lastentryid "
+	flagWords vocabulary = " flag flags qc qa qf qflag qualifier qualifiers qn qartod "
+	flagNames vocabulary = " quality qualitycode kvalitet qualitaetsniveau grade approval approvallevel "
+
+	latitudeNames  vocabulary = " latitude lat latitud breite "
+	longitudeNames vocabulary = " longitude lon lng long longitud "
+	elevationNames vocabulary = " elevation altitude elev alt alti "
+	directionWords vocabulary = " dir direction wd wdir winddir winddirection wind windrichtung richtung "
+)
+
+// How surely a heading is that of a time column.
+const (
+	maybe  = 1
+	surely = 2
+)
+
+func timeName(heading string) int {
+	if len(heading) > 60 {
+		return 0
+	}
+	key := bare(heading)
+	switch {
+	case slices.ContainsFunc(words(heading), timeWords.has) || timeWords.has(key):
+		return surely
+	case otherTimeNames.has(key) || yearNames.has(key):
+		return maybe
+	}
+	return 0
+}
+
+// mainTimeName reports whether a bare name can only be that of a row's own time.
+func mainTimeName(key string) bool { return timeWords.has(key) || key == "ts" || key == "createdat" }
+
+// bare is a heading in lower case, without punctuation or what it has in brackets.
+func bare(heading string) string {
+	if i := strings.IndexAny(heading, "(["); i > 0 {
+		heading = heading[:i]
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '#' {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, heading)
+}
+
+// words splits a heading at punctuation, digits and capitals, into lower case.
+func words(heading string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range heading {
+		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		if previous = r; unicode.IsLetter(r) {
+			spaced.WriteRune(unicode.ToLower(r))
+		}
+	}
+	return strings.Fields(spaced.String())
+}
+
+// Direction reports whether a column's name or unit is that of a compass direction.
+func Direction(name, unit string) bool {
+	if info, ok := ontology.LookupUnit(unit); ok && unit != "" {
+		degree, _ := ontology.LookupUnit("degree")
+		return info.Dimension == degree.Dimension
+	}
+	return slices.ContainsFunc(words(name), func(word string) bool { return word != "wind" && directionWords.has(word) })
+}
+
+func isUnit(text string) bool {
+	if n := len(text); n == 0 || n > 40 || isNumber([]byte(text)) {
+		return false
+	} else if n > 2 && (text[0] == '[' && text[n-1] == ']' || text[0] == '(' && text[n-1] == ')') {
+		return true
+	}
+	return knownUnit(text) || strings.HasPrefix(text, "deg") || vocabulary(" - rn yr mo dy mn unitless none unit units ").has(strings.ToLower(text))
+}
+
+// cleanUnit takes the brackets off a cell of a units row.
+func cleanUnit(text string) string {
+	if n := len(text); n >= 2 && (text[0] == '[' && text[n-1] == ']' || text[0] == '(' && text[n-1] == ')') {
+		text = strings.TrimSpace(text[1 : n-1])
+	}
+	if strings.Trim(text, "-") == "" {
+		return ""
+	}
+	return text
+}
+
+// UnitInName finds the unit in headings such as "Depth (m)", "Temp, °C (serial 1)", "Speed_mph" and "W/m² Solar".
+func UnitInName(name string) string {
+	if unit := unitInBrackets(name); unit != "" {
+		return unit
+	}
+	plain, _, _ := strings.Cut(name, " (")
+	_, afterComma, _ := strings.Cut(plain, ",")
+	guesses := []string{afterComma}
+	// Outside brackets a letter or two is more often a label (Temp_L, WS_S) than a unit.
+	if parts := strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == ' ' }); len(parts) > 1 {
+		for _, part := range [...]string{parts[len(parts)-1], parts[0]} {
+			if strings.ContainsAny(part, "%°/") || plainUnits.has(strings.ToLower(part)) {
+				guesses = append(guesses, part)
+			}
+		}
+		if last := strings.ToUpper(parts[len(parts)-1]); (last == "C" || last == "F") && strings.Contains(strings.ToLower(name), "temp") {
+			guesses = append(guesses, "°"+last)
+		}
+	}
+	for _, guess := range guesses {
+		if guess = strings.TrimSpace(guess); knownUnit(guess) {
+			return guess
+		}
+	}
+	return ""
+}
+
+// unitInBrackets takes the last outermost brackets that hold a unit, or something very like one.
+func unitInBrackets(text string) (unit string) {
+	depth, start := 0, 0
+	for i, r := range text {
+		switch {
+		case r == '(' || r == '[':
+			if depth++; depth == 1 {
+				start = i + 1
+			}
+		case (r == ')' || r == ']') && depth > 0:
+			inside := strings.TrimSpace(strings.TrimPrefix(text[start:i], "in "))
+			if depth--; depth == 0 && (knownUnit(inside) || len(inside) <= 12 && strings.ContainsAny(inside, "/°%") && !strings.ContainsAny(inside, ": ")) {
+				unit = inside
+			}
+		}
+	}
+	return unit
+}
+
+func knownUnit(text string) bool {
+	if text == "" || len(text) > 60 || isNumber([]byte(text)) || text[0]-'0' <= 9 && !strings.HasPrefix(text, "0.") && !strings.HasPrefix(text, "1/") {
+		return false // "2 m" is a height, but "0.1 mm" is a unit
+	}
+	_, known := ontology.LookupUnit(text)
+	return known
+}
+
+const plainUnits vocabulary = " mph kph kmh knots hpa kpa mbar inhg ppm ppb lux degc degf celsius fahrenheit percent kwh cfs ntu "
+
+// Describes reports whether a heading is that of a time, station, place, variable or unit, and so not of a reading.
+func Describes(name string) bool {
+	key := bare(name)
+	return mainTimeName(key) || stationNames.has(key) || variableNames.has(key) || unitNames.has(key) || zoneNames.has(key) || Places(name)
+}
+
+// Places reports whether a heading is that of a coordinate.
+func Places(name string) bool {
+	key := bare(name)
+	return latitudeNames.has(key) || longitudeNames.has(key) || elevationNames.has(key)
+}
