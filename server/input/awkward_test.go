@@ -47,6 +47,8 @@ func TestTimes(t *testing.T) {
 		{name: "order unknown", text: "time,v\n01/02/2024 10:00,1\n01/02/2024 11:00,2\n", says: says("line 2", "--date-order dmy|mdy|ymd")},
 		{name: "daily or monthly", text: "date,v\n01/02/2024,1\n01/03/2024,2\n01/04/2024,3\n", says: says("--date-order")},
 		{name: "order given", opt: input.Options{DateOrder: "mdy"}, text: "time,v\n01/02/2024 10:00,1\n", want: "v: 2024-01-02T10:00=1"},
+		{name: "digits grouped by a spreadsheet", text: "TIMESTAMP;v\n202.403.141.000;1\n", want: "v: 2024-03-14T10:00=1"},
+		{name: "digits lost by a spreadsheet", text: "TIMESTAMP,v\n2.02403E+11,1.5\n", says: says(`"2.02403E+11" in column`)},
 		{name: "serial days", text: "Date,v\n45365.4166666667,1\n45365.5,2\n", want: "v: 2024-03-14T10:00=1 12:00=2"},
 		{name: "serial day and fraction", text: "Date,Time,v\n45365,0.25,1\n45365,0.5,2\n", want: "v: 2024-03-14T06:00=1 12:00=2"},
 		{name: "day of year", text: "Year,DOY,Hour_Minute,v\n2024,60,2330,1\n2024,61,0,2\n", want: "v: 2024-02-29T23:30=1 2024-03-01T00:00=2"},

@@ -20,7 +20,8 @@ const (
 )
 
 // blockSizes are the steps in which a stream's block grows. A full block of the last size goes to the sink.
-var blockSizes = [...]int{2, 32, 256, 2048}
+// Powers of two would put the ends of all streams' blocks in the same few cache sets.
+var blockSizes = [...]int{2, 24, 168, 672}
 
 var blockPools [len(blockSizes)]sync.Pool
 

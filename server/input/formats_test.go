@@ -38,6 +38,7 @@ func TestJSON(t *testing.T) {
 		{name: "lines, one of them damaged", refused: 1, says: says("line 2: the line is not valid JSON"),
 			text: "{\"ts\":1710410400000,\"device\":\"d1\",\"air\":{\"t\":1.5}}\n{\"ts\":17104\n\n{\"device\":\"d1\",\"ts\":1710414000000,\"air\":{\"t\":2},\"on\":true}\n",
 			want: "d1/air.t: 2024-03-14T10:00=1.5 11:00=2\nd1/on: 2024-03-14T11:00=1"},
+		{name: "NaN for a gap", text: "// log\n{\"ts\":1710410400,\"a\": NaN,\"b\":2}\n", want: "b: 2024-03-14T10:00=2"},
 		{name: "long records in an envelope", want: "roof/rain [mm]: 2024-03-14T10:00=0.2",
 			text: `{"station":"roof","count":1,"tags":["a"],"readings":[{"time":"2024-03-14T10:00:00Z","name":"rain","value":0.2,"unit":"mm"}]}`},
 		{name: "a live object needs no time", opt: live, text: `{"station":"roof","t":21.5,"rh":40}`, want: "roof/t: 2024-03-14T10:00=21.5\nroof/rh: 2024-03-14T10:00=40"},

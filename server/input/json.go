@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -22,11 +24,23 @@ func looksLikeJSON(head []byte) bool {
 	return head[0] == '[' && (len(rest) == 0 || rest[0] == '{' || rest[0] == ']')
 }
 
-// looksLikeJSONLines asks for several lines, of which the first or else the second is a whole value.
+// commentsJSON reports whether the head is a comment line with JSON below it.
+func commentsJSON(head []byte) bool {
+	_, below, _ := bytes.Cut(head, []byte{'\n'})
+	below = bytes.TrimSpace(below)
+	return len(below) > 0 && (head[0] == '#' || bytes.HasPrefix(head, []byte("//"))) && looksLikeJSON(below)
+}
+
+// looksLikeJSONLines asks that the first line, or else the second, is a whole value.
 func looksLikeJSONLines(head []byte) bool {
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(head), []byte{'\n'})
 	second, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte{'\n'})
-	return len(rest) > 0 && (gjson.ValidBytes(first) || bytes.HasPrefix(first, []byte(`{"`)) && !bytes.ContainsRune(first, '[') && rest[0] == '{' && json.Valid(second))
+	flat := bytes.HasPrefix(first, []byte(`{"`)) && !bytes.ContainsRune(first, '[')
+	if _, valid := mended(first); valid {
+		return flat || len(rest) > 0
+	}
+	_, valid := mended(second)
+	return flat && valid && rest[0] == '{'
 }
 
 // readJSON finds the objects in a JSON document, or in JSON Lines, and hands them to an objectReader.
@@ -35,7 +49,6 @@ func (c *collector) readJSON(lines *rows.Reader) error {
 	c.summary.Format = "JSON"
 	var err error
 	if looksLikeJSONLines(lines.Head()) {
-		c.summary.Format = "JSON Lines"
 		err = objects.readLines(lines)
 	} else {
 		err = objects.readDocuments(lines, lines.LastLine()+1)
@@ -53,9 +66,10 @@ func (o *objectReader) readLines(lines *rows.Reader) error {
 		if !ok {
 			break
 		}
-		switch line = bytes.TrimSpace(line); {
-		case len(line) == 0 || line[0] == '`':
-		case tooDeep(line) || !gjson.ValidBytes(line):
+		line, valid := mended(bytes.TrimSpace(line))
+		switch {
+		case len(line) == 0 || line[0] == '`' || line[0] == '#':
+		case !valid:
 			o.c.refuse(lines.Line(), 1, func() string { return "the line is not valid JSON" })
 		case bytes.IndexByte(line, '[') < 0:
 			o.pack = senmlPack{}
@@ -68,6 +82,19 @@ func (o *objectReader) readLines(lines *rows.Reader) error {
 	}
 	return nil
 }
+
+// mended reports whether a line is JSON, once the NaN that Python and firmware write for a gap has become null.
+func mended(line []byte) (_ []byte, valid bool) {
+	if tooDeep(line) {
+		return line, false
+	} else if gjson.ValidBytes(line) {
+		return line, true
+	}
+	line = notFinite().ReplaceAll(bytes.TrimSuffix(line, []byte{','}), []byte(`":null`))
+	return line, gjson.ValidBytes(line)
+}
+
+var notFinite = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)": ?-?(nan|infinity|inf)\b`) })
 
 // maxDepth bounds the nesting of one object.
 const maxDepth = 64

@@ -210,6 +210,10 @@ func (p *lineProtocol) findField(s *series, line []byte) (*field, error) {
 
 // parseValue returns the rest of the line, which is empty or starts with a comma or a space.
 func (p *lineProtocol) parseValue(f *field, line []byte) ([]byte, error) {
+	if value, n := number.Leading(line, '.'); n > 0 && (line[n] == ' ' || line[n] == ',') {
+		p.pending = append(p.pending, reading{f, value})
+		return line[n:], nil
+	}
 	if len(line) > 0 && line[0] == '"' {
 		end := indexUnescaped(line[1:], '"') + 2
 		if end < 2 {

@@ -70,7 +70,7 @@ func (c *collector) read(raw *meter) error {
 	if err := lines.Err(); err != nil {
 		return err
 	}
-	if bytes.HasPrefix(head, []byte("```")) { // pasted with its code fence
+	for bytes.HasPrefix(head, []byte("```")) || commentsJSON(head) { // as when pasted with its code fence
 		lines.Next()
 		head = bytes.TrimSpace(lines.Head())
 	}

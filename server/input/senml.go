@@ -150,7 +150,7 @@ func senmlNumber(record map[string]string, key string, absent float64) (float64,
 
 // senmlSeconds returns nanoseconds. Devices that send milliseconds against the standard are understood too.
 func senmlSeconds(record map[string]string, key string, absent int64) (int64, error) {
-	if record[key] == "" {
+	if _, ok := record[key]; !ok {
 		return absent, nil
 	}
 	nanos, ok := stamp.ParseEpoch([]byte(record[key]))

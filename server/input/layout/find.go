@@ -115,7 +115,9 @@ func (s *sample) tableAt(start int, timeColumn string, inherited *Facts) (t *Tab
 	if found, err := t.findClock(g, timeColumn); !found {
 		return nil, 0, err
 	}
-	if h.names == nil && !t.Clock.shaped(g[0]) || !s.dense(start, data, t, g) {
+	timedFromStart := t.Clock.shaped(g[0])
+	g = slices.DeleteFunc(g, func(cells [][]byte) bool { return !t.Clock.shaped(cells) })
+	if len(g) == 0 || h.names == nil && !timedFromStart || !s.dense(start, data, t, len(g)) {
 		return nil, 0, nil
 	}
 	if err := h.checkWidth(data, s.separator); err != nil {
@@ -142,22 +144,17 @@ func (s *sample) tableAt(start int, timeColumn string, inherited *Facts) (t *Tab
 
 // dense reports whether the rows are a table, and not prose or a list of settings with a date here and there.
 // A heading that can only mean time is evidence enough.
-func (s *sample) dense(start int, data []*row, t *Table, g grid) bool {
+func (s *sample) dense(start int, data []*row, t *Table, timed int) bool {
 	if mainTimeName(t.Columns[t.Clock.First()].key) && s.separator != rows.Spaces {
 		return true
 	}
-	lines, timed, numbers := 0, 0, 0
+	lines, numbers := 0, 0
 	for _, r := range s.rows[start:] {
 		if !r.blank && !r.comment && r.first <= data[len(data)-1].first {
 			lines, numbers = lines+1, numbers+r.numbers
 		}
 	}
-	for _, cells := range g {
-		if t.Clock.shaped(cells) {
-			timed++
-		}
-	}
-	return 3*timed >= 2*lines && (s.separator != rows.Spaces || 4*numbers >= lines*len(t.Columns)/2 && (lines > 1 || len(s.rows) < 8))
+	return 3*timed >= 2*lines && (s.separator != rows.Spaces || 8*numbers >= lines*len(t.Columns) && (lines > 1 || len(s.rows) < 8))
 }
 
 // dataFrom gathers data rows up to the next header. continued says that this header starts more of the same table.

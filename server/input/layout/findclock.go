@@ -132,7 +132,7 @@ func (t *Table) formOf(g grid, i int, demanded bool) (stamp.Form, bool) {
 // validTime reports whether a cell names a day that exists and, if it is a bare number, one that is plausible.
 func validTime(cell []byte, form stamp.Form) bool {
 	var s stamp.Stamp
-	if !s.ParseForm(cell, form) {
+	if !s.ParseForm(cell, form) || form == stamp.Epoch && stamp.Rounded(cell) {
 		return false
 	}
 	for order := stamp.DMY; order <= stamp.YMD; order++ {

@@ -3,7 +3,9 @@ package number
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode"
@@ -22,8 +24,42 @@ const (
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
+// Leading reads the short decimal that most readings are, from the start of a longer text, and returns its length.
+// The length is 0 if it cannot. It works on eight bytes at once, since a loop would mispredict at every number.
+func Leading(text []byte, mark byte) (value float64, n int) {
+	const ones = 0x0101010101010101
+	if len(text) < 10 {
+		return 0, 0
+	}
+	sign := 0
+	if text[0] == '-' {
+		sign = 1
+	}
+	digits := binary.LittleEndian.Uint64(text[sign:]) ^ '0'*ones
+	others := (digits | (digits&(0x7f*ones) + 0x76*ones)) & (0x80 * ones)
+	whole := bits.TrailingZeros64(others) / 8
+	count := whole
+	if n = whole; text[sign+whole] == mark {
+		n = bits.TrailingZeros64(others&(others-1)) / 8
+		before := uint64(1)<<(8*whole&63) - 1
+		digits, count = digits&before|digits>>8&^before, n-1
+	}
+	if count == 0 || whole == 8 || text[sign+n]-'0' <= 9 {
+		return 0, 0
+	}
+	digits <<= (64 - 8*count) & 63
+	digits = (digits*10 + digits>>8) & 0x00ff00ff00ff00ff
+	digits = (digits*100 + digits>>16) & 0x0000ffff0000ffff
+	digits = (digits*10000 + digits>>32) & 0xffffffff
+	value = float64(int64(digits)) / powersOfTen[(count-whole)&15]
+	return math.Float64frombits(math.Float64bits(value) | uint64(sign)<<63), sign + n
+}
+
 // Plain reads a finite number as programs write it, with the given decimal mark. The result is the nearest float64.
 func Plain(cell []byte, mark byte) (float64, bool) {
+	if value, n := Leading(cell[:cap(cell)], mark); n == len(cell) && n > 0 {
+		return value, true
+	}
 	digits := cell
 	if len(digits) > 0 && digits[0] == '-' {
 		digits = digits[1:]

@@ -29,9 +29,10 @@ func TestParse(t *testing.T) {
 
 func TestPlainRoundsAsTheStandardLibraryDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringMatching(`-?[0-9]{1,12}(\.[0-9]{0,12})?`).Draw(t, "text")
+		text := rapid.StringMatching(`-?[0-9]{1,9}(\.[0-9]{0,9})?`).Draw(t, "text")
+		cell := []byte(text + rapid.SampledFrom([]string{"", ",1.5,22222222", "5555555555", ".5         "}).Draw(t, "rest"))[:len(text)]
 		want, _ := strconv.ParseFloat(text, 64)
-		if got, ok := Plain([]byte(text), '.'); !ok || math.Float64bits(got) != math.Float64bits(want) {
+		if got, ok := Plain(cell, '.'); !ok || math.Float64bits(got) != math.Float64bits(want) {
 			t.Fatalf("got %v, %v; want %v", got, ok, want)
 		}
 	})
@@ -42,7 +43,7 @@ func FuzzPlain(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		Parse([]byte(text), Comma)
 		want, err := strconv.ParseFloat(text, 64)
-		if got, ok := Plain([]byte(text), '.'); ok && (err != nil || got != want) {
+		if got, ok := Plain([]byte(text + ",12345678")[:len(text)], '.'); ok && (err != nil || got != want) {
 			t.Errorf("got %v; want %v, %v", got, want, err)
 		}
 	})

@@ -2,7 +2,9 @@ package rows
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -46,9 +48,7 @@ func Split(line []byte, separator byte, cells [][]byte) (_ [][]byte, open bool) 
 				return append(cells, trim(line[start+1:])), true
 			}
 		}
-		for i < len(line) && line[i] != separator {
-			i++
-		}
+		i = next(line, i, separator)
 		cell := line[start:i]
 		if n := len(cell); n > 0 && cell[n-1] <= '"' {
 			cell = unquote(trim(cell))
@@ -57,6 +57,21 @@ func Split(line []byte, separator byte, cells [][]byte) (_ [][]byte, open bool) 
 			return cells, false
 		}
 	}
+}
+
+// next finds the separator at or after i, or returns len(line). Cells are too short for bytes.IndexByte to pay.
+func next(line []byte, i int, separator byte) int {
+	const ones = 0x0101010101010101
+	for ; i < len(line) && i+8 <= cap(line); i += 8 {
+		differences := binary.LittleEndian.Uint64(line[i:i+8]) ^ uint64(separator)*ones
+		if matches := (differences - ones) &^ differences & (0x80 * ones); matches != 0 {
+			return min(i+bits.TrailingZeros64(matches)/8, len(line))
+		}
+	}
+	for i < len(line) && line[i] != separator {
+		i++
+	}
+	return min(i, len(line))
 }
 
 func splitSpaces(line []byte, cells [][]byte) [][]byte {

@@ -3,6 +3,7 @@ package stamp
 import (
 	"bytes"
 	"math"
+	"strconv"
 	"time"
 
 	"github.com/sensegraph/sensegraph/server/input/number"
@@ -37,7 +38,12 @@ func (s *Stamp) ParseForm(text []byte, form Form) bool {
 	case Text:
 		return s.Parse(text)
 	case Compact:
-		return s.parseCompact(text)
+		if s.parseCompact(text) {
+			return true
+		}
+		// A spreadsheet takes it for a number, and may group its digits or add decimals.
+		value, ok := number.Parse(text, number.Either)
+		return ok && !Rounded(text) && s.parseCompact(strconv.AppendFloat(nil, value, 'f', -1, 64))
 	case Epoch:
 		nanos, ok := ParseEpoch(text)
 		*s = Stamp{Date: [3]int{1970, 1, 1}, Order: YMD, Clock: nanos, HasClock: true, HasOffset: true}
@@ -53,6 +59,12 @@ func (s *Stamp) ParseForm(text []byte, form Form) bool {
 	return ok && days > -serial1970+366 && days < 60000
 }
 
+// Rounded recognises a number such as 2.01101E+11, which a spreadsheet has cut too short to be a time.
+func Rounded(text []byte) bool {
+	exponent := bytes.IndexAny(text, "eE")
+	return exponent >= 0 && exponent < 11
+}
+
 func (s *Stamp) parseCompact(text []byte) bool {
 	*s = Stamp{Order: YMD}
 	c := scanner(text)
@@ -62,9 +74,6 @@ func (s *Stamp) parseCompact(text []byte) bool {
 	}
 	if s.Date = [3]int{c.take(4), c.take(2), 1}; n > 6 {
 		s.Date[2] = c.take(2)
-	}
-	if n < 14 && string(bytes.TrimRight(c[max(n-8, 0):], "0")) == "." { // written by a program that held it as a float
-		c = c[:max(n-8, 0)]
 	}
 	return len(c) == 0 || n > 8 && s.ParseClock(c)
 }
