@@ -70,7 +70,7 @@ func New(parts map[string][]byte, judge *verdict.Judge, training Training) *Mode
 	return m
 }
 
-var builtin = sync.OnceValue(func() *Model {
+var embedded = sync.OnceValue(func() *Model {
 	m, err := Decode(builtinFile)
 	if err != nil {
 		panic("the embedded reference model is damaged: " + err.Error())
@@ -79,7 +79,7 @@ var builtin = sync.OnceValue(func() *Model {
 })
 
 // Builtin is the model inside this program.
-func Builtin() *Model { return builtin() }
+func Builtin() *Model { return embedded() }
 
 // Load reads a file that [Model.Save] wrote.
 func Load(path string) (*Model, error) {
