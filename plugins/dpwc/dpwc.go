@@ -1,70 +1,42 @@
-// Package dpwc is the analyzer that understands what people call their sensors.
+// Package dpwc is the analyzer that understands what people call their sensors. It reads a stream's name, unit
+// and tags as words, proposes properties from them, and relates the words to others that it learned from text.
 package dpwc
 
 import (
-	"context"
 	"encoding/json"
-	"fmt"
-	"hash/fnv"
-	"math"
-	"math/rand/v2"
-	"slices"
-	"strings"
+	"sync"
 
-	"github.com/sensegraph/sensegraph/ontology"
-	"github.com/sensegraph/sensegraph/plugins/dpwc/names"
 	"github.com/sensegraph/sensegraph/plugins/sdk"
 )
 
+// Name is the plugin's name.
+const Name = "dpwc"
+
+// analyzer holds what is worth keeping between calls. All of it can be rebuilt from the host's blobs.
+type analyzer struct {
+	mu        sync.Mutex
+	knowledge *knowledge
+	searcher  *searcher
+	// writing lets one action at a time change the corpus.
+	writing sync.Mutex
+}
+
 // Plugin describes the analyzer.
 func Plugin() sdk.Plugin {
+	a := &analyzer{}
 	return sdk.Plugin{
-		Name:        "dpwc",
-		Version:     "1",
+		Name:        Name,
+		Version:     "2",
 		Description: "Reads names, units and tags as words",
-		Analyzer:    sdk.AnalyzerFunc(analyze),
+		Settings: append([]sdk.Param{
+			{Name: "engine", Description: "search engine that is sent the unknown words of new streams; none by default"},
+		}, engineParams()...),
+		Analyzer: a,
+		Actions:  []sdk.Action{a.compareAction(), a.categoriesAction(), a.relatedAction(), a.crawlAction(), a.sourcesAction(), a.forgetAction()},
 	}
 }
 
-func analyze(_ context.Context, req *sdk.Request) (*sdk.Findings, error) {
-	s := req.Stream
-	terms := names.Terms(s.Name)
-	found := &sdk.Findings{}
-	for _, p := range names.Propose(s.Name, s.Unit, s.Description) {
-		found.Candidates = append(found.Candidates, sdk.Candidate{Property: p.Property, Confidence: p.Confidence,
-			Reasons: []string{fmt.Sprintf("the name reads as %q", strings.Join(terms, " "))}})
-	}
-	for _, tag := range s.Tags {
-		terms = append(terms, names.Terms(tag)...)
-	}
-	vector := make([]float32, 64)
-	add := func(key string, weight float64) {
-		h := fnv.New64a()
-		h.Write([]byte(key))
-		bits := rand.NewPCG(h.Sum64(), 1).Uint64()
-		for i := range vector {
-			vector[i] += float32(weight) * (float32(bits>>i&1)*2 - 1)
-		}
-	}
-	for _, c := range found.Candidates {
-		p, _ := ontology.LookupProperty(c.Property)
-		add(p.Name, c.Confidence)
-		add(p.Kind, c.Confidence/2)
-	}
-	for _, term := range terms {
-		add(term, .2)
-	}
-	var sum float64
-	for _, v := range vector {
-		sum += float64(v * v)
-	}
-	if sum > 0 {
-		for i := range vector {
-			vector[i] /= float32(math.Sqrt(sum))
-		}
-		found.Vector = vector
-	}
-	var err error
-	found.Report, err = json.Marshal(map[string]any{"terms": slices.Concat([]string{}, terms)})
-	return found, err
+func report(value any) (*sdk.ActionResult, error) {
+	data, err := json.Marshal(value)
+	return &sdk.ActionResult{Report: data}, err
 }

@@ -213,3 +213,31 @@ func Terms(text string) []string {
 	}
 	return terms
 }
+
+// Synonyms gives the other single words that people use for the same properties, with how much they overlap.
+func Synonyms(word string) map[string]float64 {
+	t := loadTable()
+	alone := func(word string) []share {
+		for _, p := range t.phrases[word] {
+			if len(p.words) == 1 {
+				return p.targets
+			}
+		}
+		return nil
+	}
+	synonyms, own := map[string]float64{}, alone(word)
+	for other := range t.phrases {
+		overlap := 0.0
+		for _, a := range alone(other) {
+			for _, b := range own {
+				if a.target == b.target {
+					overlap += min(a.chance, b.chance)
+				}
+			}
+		}
+		if other != word && overlap >= .6 {
+			synonyms[other] = min(overlap, .9)
+		}
+	}
+	return synonyms
+}
