@@ -8,6 +8,7 @@ import (
 
 	"github.com/sensegraph/sensegraph/plugins/dpwc"
 	"github.com/sensegraph/sensegraph/plugins/host"
+	"github.com/sensegraph/sensegraph/plugins/markov"
 	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/plugins/signature"
 	"github.com/sensegraph/sensegraph/plugins/slope"
@@ -22,6 +23,7 @@ func Plugins() []sdk.Plugin {
 		dpwc.Plugin(),
 		signature.Plugin(),
 		slope.Plugin(),
+		markov.Plugin(),
 	}
 }
 
