@@ -60,7 +60,7 @@ func Propose(name, unit, description string) []Proposal {
 
 // weigh gives the chance of each property, and of none, for one text.
 func (t *table) weigh(text, unit string) (map[*target]float64, float64) {
-	if p, ok := ontology.LookupProperty(strings.Join(strings.Fields(strings.ToLower(text)), "_")); ok && strings.Contains(p.Name, "_") {
+	if p, ok := ontology.LookupProperty(strings.Join(strings.Fields(strings.ToLower(text)), "_")); ok && p.Standard() && strings.Contains(p.Name, "_") {
 		return map[*target]float64{t.target(p.Name): 1 - doubt}, doubt
 	}
 	chances, none := map[*target]float64{}, doubt

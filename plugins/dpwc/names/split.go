@@ -73,6 +73,10 @@ func startsToken(runes []rune, i int) bool {
 func (lex lexicon) pieces(text string) []piece {
 	var out []piece
 	toks := tokens(text)
+	// A numbered letter, such as V2, is a column's place rather than its meaning. T2 and P1 are the exceptions.
+	if len(toks) == 2 && len(toks[0]) == 1 && isNumber(toks[1]) && toks[0] != "t" && lex[toks[0]+toks[1]] == nil {
+		return nil
+	}
 	for i := 0; i < len(toks); {
 		n := min(maxJoin, len(toks)-i)
 		for n > 1 && lex[strings.Join(toks[i:i+n], "")] == nil {
