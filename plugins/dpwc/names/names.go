@@ -25,6 +25,8 @@ const (
 	minConfidence = .002
 	// doubt is the weight of "none of them" against a perfect match's 1.
 	doubt = .025
+	// verbatim is the extra weight of a CF name that is written out.
+	verbatim = 3
 	// agreement rewards a property that both name and description point to.
 	agreement = 4
 )
@@ -60,10 +62,10 @@ func Propose(name, unit, description string) []Proposal {
 
 // weigh gives the chance of each property, and of none, for one text.
 func (t *table) weigh(text, unit string) (map[*target]float64, float64) {
-	if p, ok := ontology.LookupProperty(strings.Join(strings.Fields(strings.ToLower(text)), "_")); ok && p.Standard() && strings.Contains(p.Name, "_") {
-		return map[*target]float64{t.target(p.Name): 1 - doubt}, doubt
-	}
 	chances, none := map[*target]float64{}, doubt
+	if p := t.target(strings.Join(strings.Fields(strings.ToLower(text)), "_")); p != nil && p.Standard() && strings.Contains(p.Name, "_") {
+		chances[p] = verbatim
+	}
 	for _, r := range readings(t.pieces(text)) {
 		u, known := ontology.LookupUnit(cmp.Or(unit, r.unit))
 		if !known || cmp.Or(unit, r.unit) == "" {
@@ -204,7 +206,7 @@ func Terms(text string) []string {
 		}
 	}
 	terms := slices.DeleteFunc(best.words, func(word string) bool {
-		return len(word) < 2 || slices.Contains([]string{"mean", "maximum", "minimum", "total"}, word)
+		return len(word) < 2 || slices.Contains([]string{"mean", "maximum", "minimum", "total", "primary", "secondary"}, word)
 	})
 	for _, p := range pieces {
 		if p.senses == nil && len(p.text) > 3 && !slices.Contains(terms, p.text) {

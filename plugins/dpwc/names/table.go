@@ -118,7 +118,7 @@ func generic(word string) bool {
 // unexplained is the factor by which a word of a column's name speaks against a property that lacks it.
 func unexplained(word string) float64 {
 	switch word {
-	case "mean", "maximum", "minimum", "total", "indoor", "outdoor", "concentration", "amount":
+	case "mean", "maximum", "minimum", "total", "indoor", "outdoor", "concentration", "amount", "primary", "secondary":
 		return .95
 	case "level", "surface", "height", "depth", "absolute", "relative", "intensity", "sonic", "content", "volumetric", "electric", "mass", "flux", "dry", "wet", "true", "density":
 		return .5
