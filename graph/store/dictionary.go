@@ -68,6 +68,15 @@ func (d *dictionary) lookup(t rdf.Term) (ID, bool) {
 	return id, id != Any
 }
 
+func (d *dictionary) lookupQuad(q rdf.Quad) (ids Quad, known bool) {
+	for at, t := range [...]rdf.Term{q.S, q.P, q.O, q.G} {
+		if ids[at], known = d.lookup(t); !known {
+			break
+		}
+	}
+	return ids, known
+}
+
 // intern returns t's ID, and copies t in if it is new.
 func (d *dictionary) intern(t rdf.Term) ID {
 	if t == "" {

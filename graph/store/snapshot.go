@@ -130,6 +130,12 @@ func (s *Snapshot) Has(pattern Quad) bool {
 	return c.Next() != nil
 }
 
+// Holds says whether the graph holds exactly this quad. An empty G is the default graph.
+func (s *Snapshot) Holds(q rdf.Quad) bool {
+	ids, known := s.terms.lookupQuad(q)
+	return known && s.Has(ids)
+}
+
 // Count is the exact number of quads that match. It reads no quads, unless the pattern has a graph and a P or O.
 func (s *Snapshot) Count(pattern Quad) int {
 	var c Cursor

@@ -35,14 +35,9 @@ func (tx *Tx) Add(q rdf.Quad) {
 
 // Remove removes exactly this quad, if it is there. An empty G is the default graph.
 func (tx *Tx) Remove(q rdf.Quad) {
-	var ids Quad
-	for at, t := range [...]rdf.Term{q.S, q.P, q.O, q.G} {
-		var known bool
-		if ids[at], known = tx.terms.lookup(t); !known {
-			return
-		}
+	if ids, known := tx.terms.lookupQuad(q); known {
+		tx.removed[ids] = len(tx.adds)
 	}
-	tx.removed[ids] = len(tx.adds)
 }
 
 // ClearGraph removes every quad of one graph. The empty term is the default graph.
