@@ -165,7 +165,7 @@ func TestRandomPathsReachTheSameNodesAsStockGizmo(t *testing.T) {
 				".out(" + p + ")", ".in(" + p + ")", ".both(" + p + ")", ".out()", ".has(" + p + ")", ".unique()", `.tag("t")`,
 				fmt.Sprintf(".has(%s, %q)", p, node()), fmt.Sprintf(".hasR(%s, %q, %q)", p, node(), node()), ".save(" + p + `, "s")`,
 				".saveOptR(" + p + `, "o")`, fmt.Sprintf(".is(%q, %q, %q)", node(), node(), node()), fmt.Sprintf(".filter(gt(%q))", node()),
-				".and(" + random(steps/3) + ")", ".or(" + random(steps/3) + ")", fmt.Sprintf(".except(g.V(%q, %q))", node(), node()),
+				".and(" + random(steps/3) + `.tag("u"))`, ".or(" + random(steps/3) + ")", fmt.Sprintf(".except(g.V(%q, %q))", node(), node()),
 			}[r.IntN(16)]
 		}
 		return script
@@ -241,6 +241,7 @@ func TestWhereStockGizmoIsWrong(t *testing.T) {
 		{`g.V("<x>").order().save("<kind>", "k").out("<near>").count()`, `[4]`},
 		{`g.V("<n0>").followRecursive("<next>").count()`, `[150]`},
 		{`g.V([]).count()`, `[0]`},
+		{`g.V().and(g.V()).is("<x>").count()`, `[1]`},
 		{`g.V().labels().order().toArray()`, `["<g1>","<g2>"]`},
 		{`g.V().has("<w>").except(g.V().tag("t").out("<near>")).order().all()`, `[{"id":"<c>"},{"id":"<d>"}]`},
 		{`g.V("<missing>").all()`, `[]`},
