@@ -36,6 +36,7 @@ var (
 	ErrBusy = errors.New("the host asks to be left alone")
 
 	errMissing   = errors.New("no such page")
+	errRefused   = errors.New("the host refuses it")
 	errRedirects = errors.New("too many redirects")
 )
 
@@ -68,7 +69,7 @@ type Client struct {
 func NewClient(address string, limits Limits) (*Client, error) {
 	home, err := url.Parse(address)
 	if err != nil || !isWeb(home) {
-		return nil, fmt.Errorf("%q is not an http or https address", address)
+		return nil, errors.New("a site needs an http or https address")
 	}
 	limits.Delay = cmp.Or(limits.Delay, time.Second)
 	limits.Timeout = cmp.Or(limits.Timeout, 30*time.Second)
@@ -104,7 +105,7 @@ func (c *Client) fetch(ctx context.Context, u *url.URL, form url.Values) (*page,
 	}
 	p, err := c.follow(ctx, u, form, !c.limits.IgnoreRobots)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", public(u), err)
+		return nil, fmt.Errorf("%s: %w", place(u), err)
 	}
 	return p, nil
 }
@@ -116,11 +117,17 @@ func public(u *url.URL) string {
 	return clean.String()
 }
 
+// place names a page in an error. It leaves out the query too, which may hold an engine's key.
+func place(u *url.URL) string {
+	page, _, _ := strings.Cut(public(u), "?")
+	return page
+}
+
 // follow handles redirects itself, so that the host, robots.txt and the delay apply to each hop.
 func (c *Client) follow(ctx context.Context, u *url.URL, form url.Values, obey bool) (*page, error) {
 	for redirects, retries := 0, 0; ; {
 		if !c.named(u) {
-			return nil, fmt.Errorf("leads to %s: %w", public(u), ErrOtherHost)
+			return nil, fmt.Errorf("leads to %s: %w", place(u), ErrOtherHost)
 		}
 		if obey {
 			if err := c.permitted(ctx, u); err != nil {
@@ -152,6 +159,8 @@ func (c *Client) follow(ctx context.Context, u *url.URL, form url.Values, obey b
 			}
 		case status == http.StatusNotFound, status == http.StatusGone, !obey && u.Path == "/robots.txt" && status/100 == 4:
 			return nil, fmt.Errorf("%s: %w", reply.Status, errMissing)
+		case status/100 == 4:
+			return nil, fmt.Errorf("%s: %w", reply.Status, errRefused)
 		default:
 			return nil, fmt.Errorf("the host answered %s", reply.Status)
 		}

@@ -68,6 +68,7 @@ func IsEngine(source string) bool {
 
 // ParseEngine reads "kind:address", where kind is searx, searxng, mediawiki, duckduckgo, yacy, kiwix or omega,
 // or else a URL template. A template needs the snippet selector; for a known kind both selectors are optional.
+// Its errors do not quote source, which may hold a password.
 func ParseEngine(source, snippet, empty string) (Engine, error) {
 	kind, address, _ := strings.Cut(source, ":")
 	kind = strings.ToLower(kind)
@@ -79,9 +80,9 @@ func ParseEngine(source, snippet, empty string) (Engine, error) {
 		}
 		e.Template = joinTemplate(address, e.Template)
 	case !strings.Contains(source, "{word}"):
-		return e, fmt.Errorf("engine %q: want searx:URL, mediawiki:URL, duckduckgo, yacy:URL, kiwix:URL, omega:URL or a URL with {word} in it", source)
+		return e, errors.New("an engine is searx:URL, mediawiki:URL, duckduckgo, yacy:URL, kiwix:URL, omega:URL or a URL with {word} in it")
 	case snippet == "":
-		return e, fmt.Errorf("engine %q needs a CSS selector for its snippets", source)
+		return e, errors.New("a URL with {word} in it needs a CSS selector for its snippets")
 	default:
 		e.Template = source
 	}
@@ -93,7 +94,7 @@ func ParseEngine(source, snippet, empty string) (Engine, error) {
 	}
 	// Parsing the template as it stands also refuses a placeholder in the host, where a word would choose it.
 	if u, err := url.Parse(e.Template); err != nil || !isWeb(u) {
-		return e, fmt.Errorf("engine %q: want an http or https address", source)
+		return e, errors.New("an engine needs an http or https address, with no placeholder in its host")
 	}
 	return e, nil
 }
@@ -133,7 +134,7 @@ func (c *Client) Search(ctx context.Context, e Engine, word string, limit int) (
 			if errors.Is(err, ErrUnrecognized) && number > 1 && e.Snippet != "" && e.Empty == "" {
 				break
 			}
-			return nil, fmt.Errorf("%s: %w", public(p.url), err)
+			return nil, fmt.Errorf("%s: %w", place(p.url), err)
 		}
 		before := len(snippets)
 		for _, s := range last.snippets {

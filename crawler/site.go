@@ -28,6 +28,8 @@ type Walk struct {
 type Link struct {
 	URL   string `json:"url"`
 	Depth int    `json:"depth"`
+	// Refused says that the host refused the page in an earlier run. A second refusal skips it.
+	Refused bool `json:"refused,omitempty"`
 }
 
 // WalkOptions bound a walk and receive its text.
@@ -60,7 +62,7 @@ func (c *Client) Walk(ctx context.Context, w *Walk, opt WalkOptions) error {
 	for failed, inRow := 0, 0; failed < len(w.Queue) && w.Pages+w.Skipped < opt.Pages; {
 		next := w.Queue[failed]
 		paragraphs, links, err := c.visit(ctx, w, next)
-		switch skip := skippable(err); {
+		switch skip := skippable(err) || next.Refused && errors.Is(err, errRefused); {
 		case err == nil:
 			w.Pages++
 		case ctx.Err() != nil, next.Depth == 0, errors.Is(err, ErrBusy), !skip && inRow+1 == maxFailures:
@@ -68,6 +70,7 @@ func (c *Client) Walk(ctx context.Context, w *Walk, opt WalkOptions) error {
 		case skip:
 			w.Skipped++
 		default:
+			w.Queue[failed].Refused = errors.Is(err, errRefused)
 			failed, inRow = failed+1, inRow+1
 			failure = fmt.Errorf("%d of the pages failed, the last with %w", failed, err)
 			continue
@@ -77,7 +80,7 @@ func (c *Client) Walk(ctx context.Context, w *Walk, opt WalkOptions) error {
 			// A few times the page limit is all that could ever be fetched.
 			if next.Depth < opt.Depth && !w.Seen[address] && len(w.Queue) < 4*opt.Pages {
 				w.Seen[address] = true
-				w.Queue = append(w.Queue, Link{address, next.Depth + 1})
+				w.Queue = append(w.Queue, Link{URL: address, Depth: next.Depth + 1})
 			}
 		}
 		for _, p := range paragraphs {

@@ -54,7 +54,7 @@ func TestWalkStaysWithinItsBounds(t *testing.T) {
 func TestWalkResumes(t *testing.T) {
 	calls := 0
 	s := serve(t, map[string]any{
-		"/": linking("start", "a", "b"), "/b": linking("b"), "/c": linking("c"),
+		"/": linking("start", "a", "b", "login"), "/login": status(403), "/b": linking("b"), "/c": linking("c"),
 		"/a": func(w http.ResponseWriter, _ *http.Request) {
 			if calls++; calls == 1 {
 				w.WriteHeader(http.StatusInternalServerError)

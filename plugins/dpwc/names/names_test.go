@@ -50,9 +50,9 @@ func TestMeaninglessNamesGiveNothing(t *testing.T) {
 }
 
 func TestAmbiguousNamesAreLessSure(t *testing.T) {
-	vague, clear := Propose("temp", "", ""), Propose("air_temp", "", "")
-	if len(vague) < 4 || vague[0].Confidence > .7 || clear[0].Confidence < .85 {
-		t.Errorf("temp: %v\nair_temp: %v", vague, clear)
+	vague, plain := Propose("temp", "", ""), Propose("air_temp", "", "")
+	if len(vague) < 4 || vague[0].Confidence > .7 || plain[0].Confidence < .85 {
+		t.Errorf("temp: %v\nair_temp: %v", vague, plain)
 	}
 }
 
