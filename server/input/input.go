@@ -32,6 +32,16 @@ type Sink interface {
 	Append(column int, times []int64, values []float64, lines []int64) error
 }
 
+// The values of Summary.Format.
+const (
+	Table        = "table"
+	Workbook     = "xlsx"
+	JSON         = "JSON"
+	SenML        = "SenML"
+	ThingSpeak   = "ThingSpeak"
+	LineProtocol = "line protocol"
+)
+
 // Summary is what a whole file said of itself, and what was assumed in reading it.
 type Summary struct {
 	Format   string    `json:"format"`
@@ -42,6 +52,8 @@ type Summary struct {
 	// Refused counts the readings that could not be taken; Problems describes the first few.
 	Refused  int64     `json:"refused"`
 	Problems []Problem `json:"problems,omitempty"`
+	// Untimed says that some readings had no time of their own, and were timed from Options.Received.
+	Untimed bool `json:"-"`
 }
 
 // Station is a site that a file describes.

@@ -46,7 +46,7 @@ func looksLikeJSONLines(head []byte) bool {
 // readJSON finds the objects in a JSON document, or in JSON Lines, and hands them to an objectReader.
 func (c *collector) readJSON(lines *rows.Reader) error {
 	objects := &objectReader{c: c, tables: map[string]*table{}}
-	c.summary.Format = "JSON"
+	c.summary.Format = JSON
 	var err error
 	if looksLikeJSONLines(lines.Head()) {
 		err = objects.readLines(lines)

@@ -79,7 +79,7 @@ func skipsLine(line []byte) bool {
 }
 
 func (c *collector) readLineProtocol(lines *rows.Reader) error {
-	c.summary.Format = "line protocol"
+	c.summary.Format = LineProtocol
 	p := &lineProtocol{c: c}
 	var missing []float64
 	for _, text := range c.opt.Missing {
@@ -255,6 +255,7 @@ func (p *lineProtocol) parseTime(text []byte) (int64, error) {
 		if opt.Received.IsZero() {
 			return 0, errors.New("the line has no timestamp")
 		}
+		p.c.summary.Untimed = true
 		return opt.Received.UnixNano(), nil
 	}
 	nanos, ok := stamp.Count(text, cmp.Or(opt.Precision, time.Nanosecond))

@@ -91,6 +91,7 @@ func (o *objectReader) take(object []byte, line int64) {
 		o.untimed++
 		t.refuseRow(o.cells, line, func() string { return "the object has no time" })
 	case t.Clock.Absent:
+		o.c.summary.Untimed = true
 		t.takeAt(o.c.opt.Received.UnixNano(), t.groupOf(o.cells), o.cells, line)
 	case t.Clock.Read(o.cells, &t.at):
 		o.timed = true
@@ -150,7 +151,7 @@ func (o *objectReader) nameChannel(channel gjson.Result) {
 	if !found || !channel.Get("id").Exists() {
 		return
 	}
-	o.c.summary.Format = "ThingSpeak"
+	o.c.summary.Format = ThingSpeak
 	station := &o.c.summary.Stations[index]
 	station.ID, station.Name = channel.Get("id").String(), channel.Get("name").String()
 	delete(o.c.stations, "")

@@ -82,7 +82,7 @@ func (c *collector) read(raw *meter) error {
 	case looksLikeLineProtocol(head, !c.opt.Received.IsZero() || extension == ".lp"):
 		return c.readLineProtocol(lines)
 	}
-	c.summary.Format = "table"
+	c.summary.Format = Table
 	return c.readTable(lines, "")
 }
 

@@ -47,7 +47,7 @@ func isSenML(members []member) bool {
 func (o *objectReader) takeSenML(line int64) {
 	p, c := &o.pack, o.c
 	if !p.started {
-		p.started, p.now, c.summary.Format = true, cmp.Or(c.opt.Received, time.Now()), "SenML"
+		p.started, p.now, c.summary.Format = true, cmp.Or(c.opt.Received, time.Now()), SenML
 	}
 	record := map[string]string{}
 	for _, m := range o.members {
@@ -73,7 +73,7 @@ func (o *objectReader) takeSenML(line int64) {
 		return
 	}
 	if instant += p.time; instant < senmlAbsolute {
-		instant += p.now.UnixNano()
+		instant, c.summary.Untimed = instant+p.now.UnixNano(), true
 		c.assume("SenML times below 2^28 count from now")
 	}
 	station, _ := c.station(strings.TrimRight(p.name, ":/"))

@@ -13,7 +13,7 @@ import (
 
 // readWorkbook reads every sheet that has readings. After the first, the sheet's name goes in front of each column's.
 func (c *collector) readWorkbook(r io.Reader, extension string) error {
-	c.summary.Format = "xlsx"
+	c.summary.Format = Workbook
 	failure := fmt.Errorf("%w: no sheet has a table of times and numbers", ErrNotReadings)
 	opened := false
 	err := rows.Sheets(r, func(name string, text io.Reader) error {
