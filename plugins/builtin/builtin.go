@@ -9,6 +9,7 @@ import (
 	"github.com/sensegraph/sensegraph/plugins/dpwc"
 	"github.com/sensegraph/sensegraph/plugins/host"
 	"github.com/sensegraph/sensegraph/plugins/markov"
+	"github.com/sensegraph/sensegraph/plugins/sampling"
 	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/plugins/signature"
 	"github.com/sensegraph/sensegraph/plugins/slope"
@@ -24,6 +25,7 @@ func Plugins() []sdk.Plugin {
 		signature.Plugin(),
 		slope.Plugin(),
 		markov.Plugin(),
+		sampling.Plugin(),
 	}
 }
 
