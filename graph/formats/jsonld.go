@@ -29,6 +29,7 @@ type jsonldParser struct {
 	*reading
 	syntax.Blanks
 	options *ld.JsonLdOptions
+	refusal error
 	text    []byte
 	at      int               // where the current node starts
 	langs   map[string]string // language tags as written, by the lower case that json-gold gives them
@@ -36,10 +37,10 @@ type jsonldParser struct {
 	counted, line, column int // a known position, from 0
 }
 
-type noLoader struct{}
-
-func (noLoader) LoadDocument(url string) (*ld.RemoteDocument, error) {
-	return nil, fmt.Errorf("contexts are never fetched: put the content of %.200q in the document", url)
+// LoadDocument stands in for json-gold's loader. It keeps its error, which json-gold replaces with a vaguer one.
+func (p *jsonldParser) LoadDocument(url string) (*ld.RemoteDocument, error) {
+	p.refusal = fmt.Errorf("contexts are never fetched: put the content of %.200q in the document", url)
+	return nil, p.refusal
 }
 
 // span is a JSON value and its offset in the document.
@@ -50,7 +51,7 @@ type span struct {
 
 func readJSONLD(r *reading) (err error) {
 	p := &jsonldParser{reading: r, options: ld.NewJsonLdOptions(r.Base), langs: map[string]string{}}
-	p.options.DocumentLoader = noLoader{}
+	p.options.DocumentLoader = p
 	if p.text, err = io.ReadAll(io.LimitReader(r.source, maxJSONLD+1)); err != nil {
 		return err
 	} else if len(p.text) > maxJSONLD {
@@ -134,7 +135,7 @@ func (p *jsonldParser) split(s span, context *ld.Context, graph rdf.Term, depth 
 		local, hasContext := wrapper["@context"]
 		if delete(wrapper, "@context"); nodes.text != nil && (named || depth == 0 && len(wrapper) == 0) && wrapper["@type"] == nil {
 			if p.at = s.at; hasContext {
-				p.noteLanguages(local)
+				p.prepare(local)
 				context = guard(p, func() (*ld.Context, error) { return context.Parse(local) })
 			}
 			if named {
@@ -155,24 +156,28 @@ func (p *jsonldParser) split(s span, context *ld.Context, graph rdf.Term, depth 
 }
 
 func (p *jsonldParser) expand(context *ld.Context, property string, element any) any {
-	p.noteLanguages(element)
+	p.prepare(element)
 	return guard(p, func() (any, error) {
 		return ld.NewJsonLdApi().Expand(context, property, element, p.options, false, nil)
 	})
 }
 
-func (p *jsonldParser) noteLanguages(element any) {
+// prepare notes the spelling of language tags, and gives @version the type that json-gold wants.
+func (p *jsonldParser) prepare(element any) {
 	switch element := element.(type) {
 	case []any:
 		for _, item := range element {
-			p.noteLanguages(item)
+			p.prepare(item)
 		}
 	case map[string]any:
+		if element["@version"] == json.Number("1.1") {
+			element["@version"] = 1.1
+		}
 		if lang, ok := element["@language"].(string); ok {
 			p.langs[strings.ToLower(lang)] = lang
 		}
 		for _, value := range element {
-			p.noteLanguages(value)
+			p.prepare(value)
 		}
 	}
 }
@@ -180,11 +185,12 @@ func (p *jsonldParser) noteLanguages(element any) {
 // guard calls json-gold, which panics on some invalid documents.
 func guard[T any](p *jsonldParser, call func() (T, error)) T {
 	var err error
+	p.refusal = nil
 	defer func() {
 		if r := recover(); r != nil {
 			p.failf("invalid JSON-LD: %v", r)
 		} else if err != nil {
-			p.failf("%v", err)
+			p.failf("%v", cmp.Or(p.refusal, err))
 		}
 	}()
 	result, err := call()
