@@ -71,6 +71,16 @@ func (tx *Tx) AddBulk(b *Bulk) {
 	}
 }
 
+// RemoveBulk removes all quads of b. Its blank nodes are taken by their own labels.
+func (tx *Tx) RemoveBulk(b *Bulk) {
+	from := Snapshot{terms: *b.terms}
+	for _, block := range b.blocks {
+		for _, q := range block {
+			tx.Remove(from.Quad(q))
+		}
+	}
+}
+
 func appendRenumbered(to, rows []Quad, ids []ID) []Quad {
 	for _, q := range rows {
 		to = append(to, Quad{ids[q[S]], ids[q[P]], ids[q[O]], ids[q[G]]})
