@@ -16,6 +16,8 @@ const (
 	// A policy is tuned on at least this much.
 	minDays     = 14
 	minReadings = 200
+	// Advice to slow down rests on at least so many peaks.
+	minPeaks = 5
 	// A peak is the highest reading within peakWindow either way.
 	peakWindow = 2 * day
 	// Floods rise above floodQuantile. Tuning also counts lesser peaks, since a few floods would leave much to luck.
@@ -137,24 +139,27 @@ func advise(ctx context.Context, s sdk.Series, limit float64) (Advice, error) {
 		return Advice{}, err
 	}
 	train, test := slice(s, 0, s.Len()*3/4), slice(s, s.Len()*3/4, s.Len())
+	step, peaks := series.Step(train.Times), findPeaks(test, tuningQuantile, peakWindow)
+	refuse := func(format string, args ...any) (Advice, error) {
+		text := "this stream cannot safely be slowed: " + fmt.Sprintf(format, args...)
+		return Advice{false, text, Backtest{Readings: test.Len(), Peaks: len(peaks), PeaksWithin5: 1}, fullRate(train)}, nil
+	}
+	if earlier := len(findPeaks(train, tuningQuantile, peakWindow)); len(peaks) == 0 || earlier == 0 || earlier+len(peaks) < minPeaks {
+		return refuse("too few peaks: a policy needs %d, some to learn from and some to be tested on, and there are %d and %d", minPeaks, earlier, len(peaks))
+	}
 	all, err := options(ctx, train, limit)
 	if err != nil {
 		return Advice{}, err
 	}
-	step, peaks := series.Step(train.Times), findPeaks(test, tuningQuantile, peakWindow)
 	for _, o := range all {
 		b := judge(test, peaks, replay(test, step, o.sampler(nil), nil))
-		if b.Peaks > 0 && b.PeakError <= limit && b.Saved >= minSaving {
+		if b.PeakError <= limit && b.Saved >= minSaving {
 			text := fmt.Sprintf("sleep from %v up to %v: this saved %.0f%% of samples and missed %.1f%% of a peak's rise on average",
 				time.Duration(step), time.Duration(nanoseconds(o.MaxSleepSeconds)), 100*b.Saved, 100*b.PeakError)
 			return Advice{true, text, b.rounded(), o.Policy}, nil
 		}
 	}
-	text := fmt.Sprintf("this stream cannot safely be slowed: no policy saves %g%% of samples and keeps its peaks within %g%%", 100*minSaving, 100*limit)
-	if len(peaks) == 0 || len(findPeaks(train, tuningQuantile, peakWindow)) == 0 {
-		text = "this stream cannot safely be slowed: it has had too few peaks to test a policy on"
-	}
-	return Advice{false, text, Backtest{Readings: test.Len(), Peaks: len(peaks), PeaksWithin5: 1}, fullRate(train)}, nil
+	return refuse("no policy saves %g%% of samples and keeps its peaks within %.4g%%", 100*minSaving, 100*limit)
 }
 
 func (b Backtest) rounded() Backtest {
