@@ -53,7 +53,7 @@ func generate(ctx context.Context, req *sdk.ActionRequest) (*sdk.ActionResult, e
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
-	all, err := readAll(ctx, req.Host, req.Streams)
+	all, err := readPool(ctx, req)
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,7 @@ func Plugin() sdk.Plugin {
 			{Name: "dy", Default: auto, Description: "height of the grid's cells (Δy), in the stream's unit"},
 		}, params...)
 	}
+	pool := sdk.Param{Name: "pool", Default: "false", Description: "allow one model of all of a station's columns"}
 	return sdk.Plugin{
 		Name:        "markov",
 		Version:     "1",
@@ -37,7 +38,7 @@ func Plugin() sdk.Plugin {
 		Actions: []sdk.Action{
 			{
 				Name: "generate", Description: "Make synthetic readings that behave like the streams", NeedsStream: true, Run: generate,
-				Params: withGrid(
+				Params: withGrid(pool,
 					sdk.Param{Name: "periods", Default: "1", Description: "how many periods to make"},
 					sdk.Param{Name: "independent", Default: "false", Description: "draw each period on its own"},
 					sdk.Param{Name: "seed", Default: "1", Description: "the same seed gives the same readings"},
@@ -46,7 +47,7 @@ func Plugin() sdk.Plugin {
 			},
 			{
 				Name: "model", Description: "Show the streams' grid and typical period", NeedsStream: true, Run: model,
-				Params: withGrid(sdk.Param{Name: "cells", Default: "false", Description: "add each cell's transitions, histogram and statistics"}),
+				Params: withGrid(pool, sdk.Param{Name: "cells", Default: "false", Description: "add each cell's transitions, histogram and statistics"}),
 			},
 			{Name: "score", Description: "Rate the first stream against a model of each of the others", NeedsStream: true, Run: score, Params: withGrid()},
 		},

@@ -54,6 +54,23 @@ func extent(streams []series.Grid) (low, high float64) {
 	return low, high
 }
 
+// readPool is readAll for the streams of one model. All the columns of a file are seldom meant as that.
+func readPool(ctx context.Context, req *sdk.ActionRequest) ([]sdk.Series, error) {
+	r, first := req.Params.Read(), req.Streams[0]
+	var names []string
+	for _, stream := range req.Streams {
+		if stream.ID == first.ID || slices.Contains(first.Siblings, stream.ID) {
+			names = append(names, cmp.Or(stream.Name, stream.ID))
+		}
+	}
+	if pool := r.Bool("pool"); r.Err() != nil {
+		return nil, r.Err()
+	} else if !pool && len(names) > 1 && len(names) > len(first.Siblings) {
+		return nil, sdk.Invalid("choose a column among %s, or set pool=true for one model of them all", strings.Join(names[:min(len(names), 20)], ", "))
+	}
+	return readAll(ctx, req.Host, req.Streams)
+}
+
 // readAll fetches the streams' readings, in the unit of the first.
 func readAll(ctx context.Context, host sdk.Host, streams []sdk.Stream) ([]sdk.Series, error) {
 	all := make([]sdk.Series, len(streams))

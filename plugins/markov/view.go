@@ -39,7 +39,7 @@ func model(ctx context.Context, req *sdk.ActionRequest) (*sdk.ActionResult, erro
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
-	all, err := readAll(ctx, req.Host, req.Streams)
+	all, err := readPool(ctx, req)
 	if err != nil {
 		return nil, err
 	}
