@@ -26,7 +26,7 @@ func (v Value) Compare(w Value) (order int, ok bool) {
 		return 0, false
 	case v.IsTime():
 		const widestZone = 14 * 3600
-		return v.Order(w), v.Zoned == w.Zoned || math.Abs(v.Float-w.Float) > widestZone
+		return v.Order(w), v.Zoned() == w.Zoned() || math.Abs(v.Float-w.Float) > widestZone
 	case v.Class == ClassString, v.Class == ClassBoolean:
 		return v.Order(w), true
 	}
@@ -41,7 +41,7 @@ func (v Value) Order(w Value) int {
 	case v.Class != w.Class && !(v.isText() && w.isText()):
 		return cmp.Compare(v.Class, w.Class)
 	case v.IsTime(), v.Class == ClassBoolean:
-		return cmp.Or(cmp.Compare(v.Float, w.Float), cmp.Compare(v.nanos, w.nanos))
+		return cmp.Or(cmp.Compare(v.Float, w.Float), cmp.Compare(v.nanos(), w.nanos()))
 	}
 	if order := strings.Compare(v.Term.Value(), w.Term.Value()); order != 0 {
 		return order

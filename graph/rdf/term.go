@@ -42,17 +42,26 @@ func IRI(iri string) Term { return Term("<" + iri + ">") }
 func Blank(label string) Term { return Term("_:" + label) }
 
 // Text makes a string literal.
-func Text(s string) Term { return Term(`"` + escaper.Replace(s) + `"`) }
+func Text(s string) Term { return Term(`"` + escape(s) + `"`) }
+
+func escape(s string) string {
+	for i := range len(s) {
+		if c := s[i]; c == '"' || c == '\\' || c <= '\r' {
+			return escaper.Replace(s)
+		}
+	}
+	return s
+}
 
 // LangText makes a literal with a language tag.
-func LangText(s, lang string) Term { return Text(s) + Term("@"+lang) }
+func LangText(s, lang string) Term { return Term(`"` + escape(s) + `"@` + lang) }
 
 // Literal makes a typed literal and keeps its lexical form. An empty datatype is xsd:string.
 func Literal(lexical, datatype string) Term {
 	if datatype == "" || datatype == XSDString {
 		return Text(lexical)
 	}
-	return Term(`"` + escaper.Replace(lexical) + `"^^<` + datatype + ">")
+	return Term(`"` + escape(lexical) + `"^^<` + datatype + ">")
 }
 
 // Kind says which sort of term t is.

@@ -1,6 +1,7 @@
 package rdf
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"strconv"
@@ -30,14 +31,20 @@ const (
 )
 
 // Value is a term with its meaning worked out, for code that compares one term many times.
+// It has only four fields so that the compiler keeps it in registers.
 type Value struct {
 	Term  Term
 	Float float64 // a number, rounded; 0 or 1 for a boolean; whole Unix seconds for a time
-	nanos int32
-	zone  int16 // minutes east of UTC
-	Zoned bool  // whether a time states its zone
+	clock uint32  // a time's nanoseconds, with zoned
 	Class Class
 }
+
+const zoned = 1 << 31
+
+// Zoned reports whether a time states its zone.
+func (v Value) Zoned() bool { return v.clock&zoned != 0 }
+
+func (v Value) nanos() int64 { return int64(v.clock &^ zoned) }
 
 // IsNumber reports whether v is of any numeric type.
 func (v Value) IsNumber() bool { return v.Class >= ClassInteger && v.Class <= ClassDouble }
@@ -50,11 +57,12 @@ func (v Value) IsTime() bool { return v.Class == ClassDateTime || v.Class == Cla
 
 // Time is the instant of a value for which IsTime holds.
 func (v Value) Time() time.Time {
-	t := time.Unix(int64(v.Float), int64(v.nanos))
-	if v.zone == 0 {
-		return t.UTC()
+	t, lexical := time.Unix(int64(v.Float), v.nanos()).UTC(), v.Term.Value()
+	if zone, err := time.Parse("-07:00", lexical[len(lexical)-len("-07:00"):]); err == nil {
+		_, offset := zone.Zone()
+		return t.In(time.FixedZone("", offset))
 	}
-	return t.In(time.FixedZone("", int(v.zone)*60))
+	return t
 }
 
 // Rat is the exact value of an integer or decimal. A Value with no Term is taken to be exactly its Float.
@@ -69,51 +77,54 @@ func (v Value) Rat() *big.Rat {
 
 // Parse works out what t stands for.
 func (t Term) Parse() Value {
-	v := Value{Term: t}
 	switch {
 	case t == "":
+		return Value{}
 	case t[0] == '<':
-		v.Class = ClassIRI
+		return Value{Term: t, Class: ClassIRI}
 	case t[0] == '_':
-		v.Class = ClassBlank
+		return Value{Term: t, Class: ClassBlank}
 	case t[len(t)-1] == '"':
-		v.Class = ClassString
+		return Value{Term: t, Class: ClassString}
 	case t[len(t)-1] != '>':
-		v.Class = ClassLangString
-	default:
-		// No value that is understood holds a quote, so the first one ends the lexical form.
-		end := 1 + strings.IndexByte(string(t[1:]), '"')
-		v.Class = ClassOther
-		if name, ok := strings.CutPrefix(string(t[end:len(t)-1]), `"^^<`+XSD); ok && !v.parseXSD(string(t[1:end]), name) {
-			v = Value{Term: t, Class: ClassInvalid}
-		}
+		return Value{Term: t, Class: ClassLangString}
+	}
+	// No value that is understood holds a quote, so the first one ends the lexical form.
+	const infix = `"^^<` + XSD
+	end := 1 + strings.IndexByte(string(t[1:]), '"')
+	if len(t) <= end+len(infix) || t[end:end+len(infix)] != infix {
+		return Value{Term: t, Class: ClassOther}
+	}
+	v, ok := parseXSD(string(t[1:end]), string(t[end+len(infix):len(t)-1]))
+	if v.Term = t; !ok {
+		return Value{Term: t, Class: ClassInvalid}
 	}
 	return v
 }
 
-func (v *Value) parseXSD(lexical, datatype string) bool {
+func parseXSD(lexical, datatype string) (Value, bool) {
 	switch datatype {
 	case "double":
-		return v.parseNumber(lexical, ClassDouble)
+		return parseNumber(lexical, ClassDouble)
 	case "decimal":
-		return v.parseNumber(lexical, ClassDecimal)
+		return parseNumber(lexical, ClassDecimal)
 	case "float":
-		return v.parseNumber(lexical, ClassFloat)
+		return parseNumber(lexical, ClassFloat)
 	case "boolean":
-		v.Class = ClassBoolean
 		if lexical == "true" || lexical == "1" {
-			v.Float = 1
+			return Value{Class: ClassBoolean, Float: 1}, true
 		}
-		return v.Float == 1 || lexical == "false" || lexical == "0"
+		return Value{Class: ClassBoolean}, lexical == "false" || lexical == "0"
 	case "dateTime", "dateTimeStamp":
-		return v.parseTime(lexical, ClassDateTime)
+		return parseTime(lexical, ClassDateTime)
 	case "date":
-		return v.parseTime(lexical, ClassDate)
+		return parseTime(lexical, ClassDate)
 	}
 	if least, most, ok := integerRange(datatype); ok {
-		return v.parseNumber(lexical, ClassInteger) && v.Float >= least && v.Float <= most
+		v, ok := parseNumber(lexical, ClassInteger)
+		return v, ok && v.Float >= least && v.Float <= most
 	}
-	return true
+	return Value{Class: ClassOther}, true
 }
 
 func integerRange(datatype string) (least, most float64, ok bool) {
@@ -149,31 +160,35 @@ func integerRange(datatype string) (least, most float64, ok bool) {
 	return 0, 0, false
 }
 
-func (v *Value) parseNumber(lexical string, class Class) bool {
-	v.Class = class
-	for i := range len(lexical) { // strconv also takes hexadecimal, underscores and other spellings of infinity
-		c := lexical[i]
-		if isDigit(c) || c == '+' || c == '-' || c == '.' && class != ClassInteger {
-			continue
+func parseNumber(lexical string, class Class) (Value, bool) {
+	// strconv also takes hexadecimal, underscores and other spellings of infinity, so the characters are checked first.
+	units, point, plain := 0, 0, true
+	for i := range len(lexical) {
+		switch c := lexical[i]; {
+		case isDigit(c):
+			units = units*10 + int(c-'0')
+		case c == '.' && class != ClassInteger && point == 0:
+			point = i + 1
+		case c == '+', c == '-', class >= ClassFloat && (c|0x20 == 'e' || lexical == "NaN" || strings.TrimLeft(lexical, "+-") == "INF"):
+			plain = false
+		default:
+			return Value{}, false
 		}
-		special := lexical == "NaN" || lexical == "INF" || lexical == "-INF" || lexical == "+INF"
-		if class < ClassFloat || c != 'e' && c != 'E' && !special {
-			return false
-		}
+	}
+	if plain && units > 0 && len(lexical) < 16 && class != ClassFloat { // both sides of the division are exact
+		return Value{Class: class, Float: float64(units) / math.Pow10(len(lexical)-cmp.Or(point, len(lexical)))}, true
 	}
 	bits := 64
 	if class == ClassFloat {
 		bits = 32
 	}
-	var err error
-	v.Float, err = strconv.ParseFloat(lexical, bits)
-	return err == nil || math.IsInf(v.Float, 0)
+	f, err := strconv.ParseFloat(lexical, bits)
+	return Value{Class: class, Float: f}, err == nil || math.IsInf(f, 0)
 }
 
 // parseTime exists because time.Parse knows neither hour 24 nor years outside 0000 to 9999.
-func (v *Value) parseTime(s string, class Class) bool {
-	v.Class = class
-	ok := true
+func parseTime(s string, class Class) (v Value, ok bool) {
+	v.Class, ok = class, true
 	field := func(before byte, most int) int { // a separator and two digits
 		if len(s) < 3 || s[0] != before || !isDigit(s[1]) || !isDigit(s[2]) {
 			ok = false
@@ -186,7 +201,7 @@ func (v *Value) parseTime(s string, class Class) bool {
 	s, negative := strings.CutPrefix(s, "-")
 	width := countDigits(s)
 	if width < 4 || width > 8 {
-		return false
+		return v, false
 	}
 	year, _ := strconv.Atoi(s[:width])
 	if s = s[width:]; negative {
@@ -199,20 +214,24 @@ func (v *Value) parseTime(s string, class Class) bool {
 		if fraction, found := strings.CutPrefix(s, "."); found {
 			width = countDigits(fraction)
 			nanos, _ := strconv.Atoi((fraction[:width] + "000000000")[:9])
-			v.nanos, s, ok = int32(nanos), fraction[width:], ok && width > 0
+			v.clock, s, ok = uint32(nanos), fraction[width:], ok && width > 0
 		}
 	}
-	switch v.Zoned = s != ""; {
-	case s == "Z":
+	if s != "" {
+		v.clock |= zoned
+	}
+	east := 0 // minutes
+	switch {
+	case s == "Z", s == "":
 		s = ""
-	case strings.HasPrefix(s, "-"):
-		v.zone = -int16(field('-', 14)*60 + field(':', 59))
-	case v.Zoned:
-		v.zone = int16(field('+', 14)*60 + field(':', 59))
+	case s[0] == '-':
+		east = -(field('-', 14)*60 + field(':', 59))
+	default:
+		east = field('+', 14)*60 + field(':', 59)
 	}
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	v.Float = float64(date.Unix() + int64(seconds) - int64(v.zone)*60)
-	return ok && s == "" && month > 0 && date.Day() == day && seconds <= 24*3600
+	v.Float = float64(date.Unix() + int64(seconds-east*60))
+	return v, ok && s == "" && month > 0 && date.Day() == day && seconds <= 24*3600
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }

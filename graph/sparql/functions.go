@@ -118,7 +118,11 @@ func str(v rdf.Value) rdf.Value {
 	if v.Class == rdf.ClassBlank {
 		return rdf.Value{}
 	}
-	return text(termOf(v).Value())
+	t := termOf(v)
+	if v.Class != rdf.ClassIRI { // a literal starts with its string
+		return rdf.Value{Term: t[:strings.LastIndexByte(string(t), '"')+1], Class: rdf.ClassString}
+	}
+	return text(t.Value())
 }
 
 func lang(v rdf.Value) rdf.Value {
@@ -179,14 +183,14 @@ func seconds(v rdf.Value) rdf.Value {
 }
 
 func tz(v rdf.Value) rdf.Value {
-	if !v.Zoned {
+	if !v.Zoned() {
 		return text("")
 	}
 	return text(v.Time().Format("Z07:00"))
 }
 
 func timezone(v rdf.Value) rdf.Value {
-	if !v.Zoned {
+	if !v.Zoned() {
 		return rdf.Value{}
 	}
 	_, offset := v.Time().Zone()

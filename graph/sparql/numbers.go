@@ -15,6 +15,9 @@ const (
 	quotientPlaces = 24
 )
 
+// shortUnits bounds, in units of its last place, a number whose Float is off by far less than one of them.
+const shortUnits = 1 << 48
+
 func integer(n int) rdf.Value { return rdf.Value{Class: rdf.ClassInteger, Float: float64(n)} }
 
 func floating(f float64, class rdf.Class) rdf.Value {
@@ -44,8 +47,11 @@ func termOf(v rdf.Value) rdf.Term {
 // exact makes an integer or decimal, rounded to some places.
 func (e *evaluation) exact(r *big.Rat, places int, class rdf.Class) rdf.Value {
 	e.spend(32)
-	digits := r.FloatString(places)
-	if places > 0 {
+	return spelled(r.FloatString(places), class)
+}
+
+func spelled(digits string, class rdf.Class) rdf.Value {
+	if strings.Contains(digits, ".") {
 		digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 	}
 	if len(digits) > maxDigits {
@@ -85,6 +91,11 @@ func (e *evaluation) arithmetic(op byte, a, b rdf.Value) rdf.Value {
 	case max(len(a.Term), len(b.Term)) > 2*maxDigits:
 		return rdf.Value{}
 	}
+	// A short result has the same digits as its Float, rounded to the places that it can have.
+	most := places(a) + places(b)
+	if op != '/' && most < 16 && max(math.Abs(a.Float), math.Abs(b.Float), math.Abs(result.Float))*math.Pow10(most) < shortUnits {
+		return spelled(strconv.FormatFloat(result.Float, 'f', most, 64), result.Class)
+	}
 	x, y := a.Rat(), b.Rat()
 	switch op {
 	case '+':
@@ -99,7 +110,7 @@ func (e *evaluation) arithmetic(op byte, a, b rdf.Value) rdf.Value {
 		}
 		return e.exact(x.Quo(x, y), max(places(a), quotientPlaces), result.Class)
 	}
-	return e.exact(x, places(a)+places(b), result.Class)
+	return e.exact(x, most, result.Class)
 }
 
 // total adds up numbers. Short integers and decimals, the usual case, are added as whole units of their last place.
@@ -122,7 +133,7 @@ func (t *total) add(e *evaluation, v rdf.Value) {
 	if t.class = max(t.class, v.Class); v.IsExact() {
 		most := max(t.places, places(v))
 		units, held := v.Float*math.Pow10(most), float64(t.units)*math.Pow10(most-t.places)
-		if math.Abs(units) < 1<<48 && math.Abs(held) < 1<<62 && most < 16 { // so rounding undoes the error of Float
+		if math.Abs(units) < shortUnits && math.Abs(held) < 1<<62 && most < 16 { // so rounding undoes the error of Float
 			t.units, t.places = t.units*int64(math.Pow10(most-t.places))+int64(math.Round(units)), most
 			return
 		}

@@ -95,12 +95,35 @@ func (e *evaluation) sequence(g *group, filters []*expr, s scope, next step) ste
 
 func (e *evaluation) filter(conditions []*expr, s scope, next step) step {
 	for _, condition := range slices.Backward(conditions) {
-		test, then := e.test(condition, s), next
+		test, then := e.remembered(condition, e.test(condition, s)), next
 		if next = func() bool { return test() != yes || then() }; condition.late {
 			next = e.eachGraph(s, next)
 		}
 	}
 	return next
+}
+
+// remembered makes a function of one variable run once for each stored term, when it has run often enough to pay for the table.
+func (e *evaluation) remembered(x *expr, test func() truth) func() truth {
+	variables := x.mentioned.list()
+	if len(variables) != 1 || x.late || !slices.ContainsFunc(x.args, func(arg *expr) bool { return arg.op != "" }) && x.op != "REGEX" && x.op != "IN" {
+		return test
+	}
+	var known []truth
+	calls := 0
+	return func() truth {
+		term := e.row[variables[0]]
+		if calls++; calls == 256+int(e.stored)/256 {
+			e.hold(int(e.stored))
+			known = make([]truth, e.stored)
+		}
+		if int(term) >= len(known) {
+			return test()
+		} else if known[term] == unknown {
+			known[term] = truthOf(test() == yes)
+		}
+		return known[term]
+	}
 }
 
 func (e *evaluation) union(u *union, s scope, next step) step {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sensegraph/sensegraph/graph/rdf"
 )
@@ -16,8 +17,34 @@ const (
 type regex struct {
 	*regexp.Regexp
 	size    int
-	literal bool // the q flag
+	literal bool   // the q flag
+	needle  string // text that every match holds, which is far quicker to look for
+	folded  bool   // whether needle is in upper case and matches any
 }
+
+func (re *regex) findNeedle(part *syntax.Regexp) {
+	switch part.Op {
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, sub := range part.Sub {
+			re.findNeedle(sub)
+		}
+	case syntax.OpLiteral:
+		if needle := string(part.Rune); len(needle) > len(re.needle) && isASCII(needle) {
+			if re.needle, re.folded = needle, part.Flags&syntax.FoldCase != 0 && strings.ToLower(needle) != strings.ToUpper(needle); re.folded {
+				re.needle = strings.ToUpper(needle)
+			}
+		}
+	}
+}
+
+func (re *regex) matches(s string) bool {
+	if re.folded {
+		return (!isASCII(s) || strings.Contains(strings.ToUpper(s), re.needle)) && re.MatchString(s)
+	}
+	return strings.Contains(s, re.needle) && re.MatchString(s)
+}
+
+func isASCII(s string) bool { return utf8.RuneCountInString(s) == len(s) }
 
 // regex compiles a pattern with optional flags, to be run on subject. It returns nil if any of them is invalid.
 func (e *evaluation) regex(subject, pattern rdf.Value, flags []rdf.Value) *regex {
@@ -65,6 +92,7 @@ func compileRegex(pattern, flags string) *regex {
 	if re.size = programSize(parsed); re.size > maxPattern {
 		exceeded("%d KiB in a regular expression, with its repeats", maxPattern>>10)
 	}
+	re.findNeedle(parsed)
 	if re.Regexp, err = regexp.Compile(pattern); err != nil {
 		return nil
 	}
@@ -108,7 +136,7 @@ func translate(pattern string, extended bool) string {
 
 func matches(e *evaluation, args []rdf.Value) rdf.Value {
 	if re := e.regex(args[0], args[1], args[2:]); re != nil {
-		return boolean(re.MatchString(args[0].Term.Value()))
+		return boolean(re.matches(args[0].Term.Value()))
 	}
 	return rdf.Value{}
 }

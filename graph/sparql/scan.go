@@ -15,7 +15,7 @@ type scan struct {
 	variables [4]variable
 	except    []id
 	graphs    graphSet // if set, the graphs that count
-	repeats   bool     // whether a variable stands in two positions
+	choosy    bool     // whether admits has anything to check
 	next      step
 	cursor    store.Cursor
 }
@@ -23,7 +23,7 @@ type scan struct {
 func (e *evaluation) newScan(t *triple, graph variable, next step) *scan {
 	s := &scan{e: e, next: next}
 	for at, n := range t.nodes {
-		s.repeats = s.repeats || n.v != 0 && slices.Contains(s.variables[:], n.v)
+		s.choosy = s.choosy || n.v != 0 && slices.Contains(s.variables[:], n.v)
 		s.constants[at], s.variables[at] = e.id(n.term), n.v
 		if lang := n.term.Lang(); lang != "" && s.constants[at] >= e.stored { // language tags have no case
 			s.constants[at] = e.id(rdf.LangText(n.term.Value(), strings.ToLower(lang)))
@@ -40,47 +40,60 @@ func (e *evaluation) newScan(t *triple, graph variable, next step) *scan {
 	default:
 		s.graphs = e.defaults
 	}
+	s.choosy = s.choosy || graph != 0 || s.graphs != nil || s.except != nil
 	return s
 }
 
+// fewQuads is how many of a node's quads are read through sooner than searched.
+const fewQuads = 24
+
 func (s *scan) run() bool {
-	e, row := s.e, s.e.row
-	// Variable 0 is never bound, and free marks the positions that this call binds.
-	pattern, free := s.constants, s.variables
-	for at, v := range &s.variables {
-		if value := row[v]; value != unbound {
-			pattern[at], free[at] = value, 0
-		}
+	e, row, v := s.e, s.e.row, &s.variables
+	// Variable 0 is never bound. One that has no value yet matches anything.
+	subject, verb := s.constants[store.S]|row[v[store.S]], s.constants[store.P]|row[v[store.P]]
+	object, graph := s.constants[store.O]|row[v[store.O]], s.constants[store.G]|row[v[store.G]]
+	var quads []store.Quad
+	direct := false
+	if subject != unbound {
+		quads, direct = e.snapshot.Neighbours(store.S, subject)
+	} else if object != unbound {
+		quads, direct = e.snapshot.Neighbours(store.O, object)
 	}
-	e.spend(1)
-	e.snapshot.Open(&s.cursor, pattern)
-	picksGraph := free[store.G] != 0
-	plain := !picksGraph && !s.repeats && s.graphs == nil && s.except == nil
-	more, last := true, &store.Quad{}
-	for run := s.cursor.Next(); run != nil; run = s.cursor.Next() {
-		for i := 0; more && i < len(run); i++ {
-			q := &run[i]
-			// The copies of a triple in several graphs are adjacent, and count once in a union.
-			if e.spend(1); !picksGraph && q.SameTriple(*last) || !plain && !s.admits(q, &free) {
+	if direct = direct && len(quads) <= fewQuads; !direct {
+		e.snapshot.Open(&s.cursor, store.Quad{subject, verb, object, graph})
+		quads = s.cursor.Next()
+	}
+	picksGraph := v[store.G] != 0 && graph == unbound
+	more := true
+	var last *store.Quad
+	for e.spend(1); quads != nil; quads = s.cursor.Next() {
+		for i := 0; more && i < len(quads); i++ {
+			q := &quads[i]
+			if q[store.P] != verb && verb != unbound || q[store.O] != object && object != unbound || q[store.G] != graph && graph != unbound {
 				continue
 			}
-			row[free[0]], row[free[1]], row[free[2]], row[free[3]] = q[0], q[1], q[2], q[3]
+			// The copies of a triple in several graphs are adjacent, and count once in a union.
+			if e.spend(1); last != nil && !picksGraph && q.SameTriple(*last) || s.choosy && !s.admits(q) {
+				continue
+			}
+			row[v[0]], row[v[1]], row[v[2]], row[v[3]] = q[0], q[1], q[2], q[3]
 			row[0], last = unbound, q
 			more = s.next()
 		}
-		if !more {
+		if direct || !more {
 			break
 		}
 	}
-	row[free[0]], row[free[1]], row[free[2]], row[free[3]] = unbound, unbound, unbound, unbound
+	row[v[0]], row[v[1]], row[v[2]], row[v[3]] = subject, verb, object, graph
+	row[0] = unbound
 	return more
 }
 
-func (s *scan) admits(q *store.Quad, free *[4]variable) bool {
-	for at := range store.G {
-		if first := slices.Index(free[:], free[at]); free[at] != 0 && q[first] != q[at] {
+func (s *scan) admits(q *store.Quad) bool {
+	for at, v := range s.variables[:store.G] {
+		if v != 0 && q[slices.Index(s.variables[:], v)] != q[at] {
 			return false
 		}
 	}
-	return s.graphs.has(q[store.G]) && (free[store.G] == 0 || q[store.G] != store.DefaultGraph) && !slices.Contains(s.except, q[store.P])
+	return s.graphs.has(q[store.G]) && (s.variables[store.G] == 0 || q[store.G] != store.DefaultGraph) && !slices.Contains(s.except, q[store.P])
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -95,6 +97,26 @@ func TestOrderAgreesWithCompare(t *testing.T) {
 		for i := range limit {
 			if rdf.Compare(result.Term(i, 0), quads[10+i].O) != 0 {
 				t.Fatalf("LIMIT %d: row %d is %s, want %s", limit, i, result.Term(i, 0), quads[10+i].O)
+			}
+		}
+	}
+}
+
+func TestDecimalArithmeticIsExact(t *testing.T) {
+	r, empty := rand.New(rand.NewPCG(3, 4)), load(t, nil)
+	draw := func() (*big.Rat, string) {
+		places := r.IntN(9)
+		x := big.NewRat((r.Int64()-r.Int64())>>r.IntN(63), int64(math.Pow10(places)))
+		return x, x.FloatString(places)
+	}
+	for range 2000 {
+		x, a := draw()
+		y, b := draw()
+		result := run(t, empty, fmt.Sprintf("SELECT (%s + %s AS ?a) (%[1]s * %s AS ?b) (SUM(?n) AS ?c) { VALUES ?n { %[1]s %s } }", a, b))
+		for i, want := range []*big.Rat{new(big.Rat).Add(x, y), new(big.Rat).Mul(x, y), new(big.Rat).Add(x, y)} {
+			got := result.Term(0, i).Parse()
+			if rounded, _ := want.Float64(); got.Rat().Cmp(want) != 0 || got.Float != rounded {
+				t.Fatalf("%s and %s: column %d is %s", a, b, i, got.Term)
 			}
 		}
 	}
