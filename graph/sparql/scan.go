@@ -1,6 +1,7 @@
 package sparql
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -10,18 +11,21 @@ import (
 
 // scan matches one triple pattern against the store's indexes.
 type scan struct {
-	e         *evaluation
-	constants store.Quad
-	variables [4]variable
-	except    []id
-	graphs    graphSet // if set, the graphs that count
-	choosy    bool     // whether admits has anything to check
-	next      step
-	cursor    store.Cursor
+	e          *evaluation
+	constants  store.Quad
+	variables  [4]variable
+	except     []id
+	graphs     graphSet // if set, the graphs that count
+	choosy     bool     // whether admits has anything to check
+	next       step
+	lookups    int  // by subject, so far
+	worthwhile int  // how many it takes to pay for objects
+	objects    []id // the one object of each subject, or several; see tabulate
+	cursor     store.Cursor
 }
 
 func (e *evaluation) newScan(t *triple, graph variable, next step) *scan {
-	s := &scan{e: e, next: next}
+	s := &scan{e: e, next: next, worthwhile: 256 + int(e.stored)/128}
 	for at, n := range t.nodes {
 		s.choosy = s.choosy || n.v != 0 && slices.Contains(s.variables[:], n.v)
 		s.constants[at], s.variables[at] = e.id(n.term), n.v
@@ -52,9 +56,19 @@ func (s *scan) run() bool {
 	// Variable 0 is never bound. One that has no value yet matches anything.
 	subject, verb := s.constants[store.S]|row[v[store.S]], s.constants[store.P]|row[v[store.P]]
 	object, graph := s.constants[store.O]|row[v[store.O]], s.constants[store.G]|row[v[store.G]]
+	if int(subject) < len(s.objects) && subject != unbound && s.objects[subject] != several {
+		found := s.objects[subject]
+		if e.spend(1); object != unbound || found == unbound {
+			return found != object || found == unbound || s.next()
+		}
+		return e.unify(v[store.O], found, s.next)
+	}
 	var quads []store.Quad
 	direct := false
 	if subject != unbound {
+		if s.lookups++; s.lookups >= s.worthwhile {
+			s.tabulate()
+		}
 		quads, direct = e.snapshot.Neighbours(store.S, subject)
 	} else if object != unbound {
 		quads, direct = e.snapshot.Neighbours(store.O, object)
@@ -87,6 +101,35 @@ func (s *scan) run() bool {
 	row[v[0]], row[v[1]], row[v[2]], row[v[3]] = subject, verb, object, graph
 	row[0] = unbound
 	return more
+}
+
+// several stands in objects for a subject that has more than one.
+const several = ^id(0)
+
+// tabulate turns a much-used index lookup into a hash join with a perfect hash: one pass over the predicate's quads
+// fills a table by subject, which is small enough to stay in the processor's cache, unlike the index.
+func (s *scan) tabulate() {
+	e, size := s.e, 4*int(s.e.stored)
+	if s.choosy || s.constants[store.P] == unbound || s.variables[store.S] == 0 || e.memory+size > e.limits.Memory/4 {
+		s.worthwhile = math.MaxInt
+		return
+	}
+	if s.worthwhile = e.snapshot.Estimate(s.constants) / 32; s.lookups < s.worthwhile {
+		return
+	}
+	e.hold(size)
+	s.objects, s.worthwhile = make([]id, e.stored), math.MaxInt
+	e.snapshot.Open(&s.cursor, s.constants)
+	for quads := s.cursor.Next(); quads != nil; quads = s.cursor.Next() {
+		e.spend(len(quads))
+		for i := range quads {
+			if q := &quads[i]; s.objects[q[store.S]] == unbound {
+				s.objects[q[store.S]] = q[store.O]
+			} else if s.objects[q[store.S]] != q[store.O] {
+				s.objects[q[store.S]] = several
+			}
+		}
+	}
 }
 
 func (s *scan) admits(q *store.Quad) bool {

@@ -102,6 +102,36 @@ func TestOrderAgreesWithCompare(t *testing.T) {
 	}
 }
 
+func TestJoinsLongEnoughToBuildTables(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	node := func() rdf.Term { return rdf.IRI(fmt.Sprint("u:", r.IntN(1500))) }
+	var quads w3c.Graph
+	next := map[rdf.Term][]rdf.Term{}
+	for range 2000 {
+		if s, o := node(), node(); !slices.Contains(next[s], o) {
+			next[s] = append(next[s], o)
+			quads = append(quads, rdf.Quad{S: s, P: "<u:p>", O: o}, rdf.Quad{S: s, P: "<u:p>", O: o, G: "<u:g>"})
+		}
+	}
+	chains, sevens, pairs := 0, 0, 0
+	for _, objects := range next {
+		for _, b := range objects {
+			pairs++
+			for _, c := range next[b] {
+				chains, sevens = chains+1, sevens+min(1, strings.Count(string(c), "7"))
+			}
+		}
+	}
+	snapshot := load(t, quads)
+	for query, want := range map[string]int{
+		`SELECT * { ?a :p/:p ?c }`: chains, `SELECT * { ?a :p ?b . ?a :p ?b }`: pairs, `SELECT * { ?a :p/:p ?c FILTER(CONTAINS(STR(?c), "7")) }`: sevens,
+	} {
+		if got := run(t, snapshot, query).Len(); got != want {
+			t.Errorf("%s gave %d rows, want %d", query, got, want)
+		}
+	}
+}
+
 func TestDecimalArithmeticIsExact(t *testing.T) {
 	r, empty := rand.New(rand.NewPCG(3, 4)), load(t, nil)
 	draw := func() (*big.Rat, string) {
