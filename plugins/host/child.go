@@ -32,11 +32,7 @@ type child struct {
 
 func newChild(spec Spec, log *tail) *child {
 	cmd := exec.Command(spec.Path, spec.Args...)
-	cmd.Env = append(Inherit("PATH", "HOME", "TMPDIR", "TEMP", "TMP", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "USERPROFILE"), "PYTHONUNBUFFERED=1")
-	if spec.MaxMemory > 0 {
-		cmd.Env = append(cmd.Env, fmt.Sprint("GOMEMLIMIT=", spec.MaxMemory/4*3))
-	}
-	cmd.Env = append(cmd.Env, spec.Env...)
+	cmd.Env = spec.Environ()
 	// The plugin's own children may hold its output open after it has gone.
 	cmd.WaitDelay = 250 * time.Millisecond
 	return &child{cmd: cmd, log: log, exited: make(chan struct{})}

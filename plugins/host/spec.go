@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"time"
@@ -64,6 +65,15 @@ func (s Spec) withDefaults() Spec {
 
 func (s Spec) timeoutFor(readings int) time.Duration {
 	return s.Timeout * time.Duration(1+readings/1_000_000)
+}
+
+// Environ is the plugin's environment, less what the handshake adds.
+func (s Spec) Environ() []string {
+	env := append(Inherit("PATH", "HOME", "TMPDIR", "TEMP", "TMP", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "USERPROFILE"), "PYTHONUNBUFFERED=1")
+	if s.MaxMemory > 0 {
+		env = append(env, fmt.Sprint("GOMEMLIMIT=", s.MaxMemory/4*3))
+	}
+	return append(env, s.Env...)
 }
 
 // Checksum returns a file's SHA-256 in hex.

@@ -1,0 +1,58 @@
+package conformance_test
+
+import (
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sensegraph/sensegraph/internal/exampleplugins"
+	"github.com/sensegraph/sensegraph/internal/shareddata"
+	"github.com/sensegraph/sensegraph/plugins/host"
+	"github.com/sensegraph/sensegraph/plugins/sdk"
+	"github.com/sensegraph/sensegraph/plugins/sdk/sdktest"
+)
+
+func TestGoExamplesConform(t *testing.T) {
+	for _, name := range []string{"swing", "quality"} {
+		t.Run(name, func(t *testing.T) { wantConforming(t, host.Spec{Path: exampleplugins.Go(t, name)}) })
+	}
+}
+
+func TestPythonExample(t *testing.T) {
+	spec := host.Spec{Path: exampleplugins.Python(t, "rhythm")}
+	wantConforming(t, spec)
+
+	p, h := host.New(spec), sdktest.NewHost()
+	defer p.Close()
+	sun := sdktest.Series(24*4000, time.Hour, func(i int) float64 { return max(0, -700*math.Cos(float64(i%24)*math.Pi/12)) })
+	f, err := p.Analyze(t.Context(), &sdk.Request{Series: sun})
+	if err != nil || string(f.Report) != `{"strength": 1.0, "peak_hour": 12}` || len(f.Candidates) != 1 || len(f.Vector) != 24 {
+		t.Fatalf("got %+v, %v", f, err)
+	}
+	req := &sdk.ActionRequest{Env: sdk.Env{Host: h}, Streams: []sdk.Stream{h.Add(sdk.Stream{}, sun)}}
+	result, err := p.Act(t.Context(), "anomalies", req)
+	if err != nil || !slices.Equal(result.Series.Times, sun.Times) || slices.Max(result.Series.Values) > 1e-9 {
+		t.Fatalf("anomalies: %v", err)
+	}
+	req.Settings = sdk.Values{"days": "soon"}
+	if _, err := p.Act(t.Context(), "anomalies", req); !errors.Is(err, sdk.ErrInvalid) {
+		t.Errorf("a bad setting gave %v", err)
+	}
+	req.Streams[0].ID = "absent"
+	if _, err := p.Act(t.Context(), "anomalies", req); !errors.Is(err, sdk.ErrNotFound) {
+		t.Errorf("a missing stream gave %v", err)
+	}
+}
+
+func TestGuideShowsTheExampleAsItIs(t *testing.T) {
+	root := shareddata.Root(t)
+	guide, _ := os.ReadFile(filepath.Join(root, "docs", "plugins.md"))
+	if source, err := os.ReadFile(filepath.Join(root, "plugins", "examples", "swing", "main.go")); err != nil || !strings.Contains(string(guide), string(source)) {
+		t.Errorf("docs/plugins.md does not hold plugins/examples/swing/main.go: %v", err)
+	}
+}
