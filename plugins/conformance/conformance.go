@@ -87,7 +87,7 @@ func (s *suite) record(check, advice string, err error) {
 		s.report(Result{Check: check, Passed: true})
 		return
 	}
-	const shownLines = 20
+	const shownLines = 30
 	log := s.process.Status().Log
 	s.failed = true
 	s.report(Result{Check: check, Problem: err.Error(), Advice: advice, Log: log[max(0, len(log)-shownLines):]})

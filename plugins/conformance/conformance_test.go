@@ -56,7 +56,7 @@ func TestBuiltInAnalyzersConform(t *testing.T) {
 
 func TestEachFailureIsExplained(t *testing.T) {
 	want := map[string]string{
-		"empty series":    "panic: runtime error",
+		"empty series":    "panic: slices.Max: empty list",
 		"one point":       "vector element 0 is +Inf",
 		"constant series": "vector element 0 is +Inf",
 		"cancellation":    "after a call was cancelled",
