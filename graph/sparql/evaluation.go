@@ -44,17 +44,14 @@ type evaluation struct {
 	patterns        map[[2]rdf.Term]*regex
 	labelled        map[id]rdf.Term // what BNODE has given for the current solution
 	work, memory    int
+	shared          int // how much of memory Limits.Shared knows of
 }
 
 func newEvaluation(ctx context.Context, q *Query, snapshot *store.Snapshot, limits Limits) *evaluation {
-	e := &evaluation{
+	return &evaluation{
 		terms: terms{snapshot: snapshot, stored: id(snapshot.IDs()), ids: map[rdf.Term]id{}},
 		ctx:   ctx, query: q, limits: limits, start: time.Now(), row: make([]id, len(q.names)), stats: map[id]store.Stats{},
 	}
-	if q.Dataset != nil {
-		e.defaults, e.named = e.graphSet(q.Dataset.Default), e.graphSet(q.Dataset.Named)
-	}
-	return e
 }
 
 // id numbers any term. Equal terms get equal numbers.
@@ -95,6 +92,18 @@ func (e *evaluation) hold(bytes int) {
 	if e.memory += bytes; e.memory > e.limits.Memory {
 		exceeded("%d MiB of memory", e.limits.Memory>>20)
 	}
+	if e.memory > e.shared+1<<20 && e.share(e.memory) > 2*int64(e.limits.Memory) {
+		exceeded("%d MiB of memory for all running queries: try again", e.limits.Memory>>19)
+	}
+}
+
+// share states this run's memory, and returns that of all runs.
+func (e *evaluation) share(bytes int) (total int64) {
+	if e.limits.Shared != nil {
+		total = e.limits.Shared.Add(int64(bytes - e.shared))
+	}
+	e.shared = bytes
+	return total
 }
 
 // need checks, before a string is built, that it is not too long.

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/sensegraph/sensegraph/graph/internal/syntax"
@@ -61,6 +62,8 @@ type Limits struct {
 	Time   time.Duration // 30 seconds
 	Memory int           // bytes held for sorting, grouping, computed terms and the result: 512 MiB
 	Rows   int           // solutions or triples in the result: a million
+	// Shared, if set, counts the memory of all the runs that are given it. Together they may hold twice Memory.
+	Shared *atomic.Int64
 }
 
 // LimitError says which limit stopped a query.
@@ -70,10 +73,13 @@ func (e *LimitError) Error() string { return "the query was stopped at the limit
 
 // Run evaluates the query. It ends early with a *LimitError, or with ctx's error.
 func (q *Query) Run(ctx context.Context, snapshot *store.Snapshot, limits Limits) (result *Result, err error) {
-	limits = Limits{cmp.Or(limits.Time, 30*time.Second), cmp.Or(limits.Memory, 512<<20), cmp.Or(limits.Rows, 1_000_000)}
+	limits = Limits{cmp.Or(limits.Time, 30*time.Second), cmp.Or(limits.Memory, 512<<20), cmp.Or(limits.Rows, 1_000_000), limits.Shared}
 	defer syntax.Catch(&err)
 	e := newEvaluation(ctx, q, snapshot, limits)
-	e.check()
+	defer e.share(0)
+	if e.check(); q.Dataset != nil {
+		e.defaults, e.named = e.graphSet(q.Dataset.Default), e.graphSet(q.Dataset.Named)
+	}
 	result = &Result{Form: q.Form, terms: &e.terms}
 	switch q.Form {
 	case Construct:

@@ -3,7 +3,6 @@ package sparql
 import (
 	"bufio"
 	"encoding/csv"
-	"encoding/xml"
 	"fmt"
 	"io"
 	"slices"
@@ -43,7 +42,7 @@ func (f Form) MediaTypes() []string {
 		return []string{JSON, XML, CSV, TSV}
 	}
 	var types []string
-	for _, format := range []*formats.Format{formats.Turtle, formats.NTriples, formats.NQuads, formats.TriG, formats.JSONLD} {
+	for _, format := range []*formats.Format{formats.Turtle, formats.NTriples, formats.NQuads, formats.TriG, formats.JSONLD, formats.RDFXML} {
 		types = append(types, format.MediaTypes[0])
 	}
 	return types
@@ -52,18 +51,10 @@ func (f Form) MediaTypes() []string {
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
 
 // Write writes the result in one of its form's MediaTypes. Triples are shortened with the prefixes given.
-func (r *Result) Write(w io.Writer, mediaType string, prefixes rdf.Prefixes) error {
+func (r *Result) Write(w io.Writer, mediaType string, prefixes rdf.Prefixes) (err error) {
 	if !slices.Contains(r.Form.MediaTypes(), mediaType) {
 		return fmt.Errorf("this result can be written as %s, but not as %s", strings.Join(r.Form.MediaTypes(), ", "), mediaType)
 	}
-	if r.Form == Construct || r.Form == Describe {
-		format, _ := formats.ByMediaType(mediaType)
-		return r.writeTriples(w, format, prefixes)
-	}
-	out := buffers.Get().(*bufio.Writer)
-	out.Reset(w)
-	defer buffers.Put(out)
-	defer out.Reset(nil)
 	var l layout
 	switch mediaType {
 	case JSON:
@@ -74,9 +65,20 @@ func (r *Result) Write(w io.Writer, mediaType string, prefixes rdf.Prefixes) err
 		l = r.tsv()
 	case CSV:
 		return r.writeCSV(w)
+	case formats.RDFXML.MediaTypes[0]:
+		if l, err = r.rdfXML(); err != nil {
+			return err
+		}
+	default:
+		format, _ := formats.ByMediaType(mediaType)
+		return r.writeTriples(w, format, prefixes)
 	}
-	_, err := out.WriteString(l.head)
-	for i := 0; err == nil && i < r.Len() && r.Form == Select; i++ {
+	out := buffers.Get().(*bufio.Writer)
+	out.Reset(w)
+	defer buffers.Put(out)
+	defer out.Reset(nil)
+	_, err = out.WriteString(l.head)
+	for i := 0; err == nil && i < r.Len() && r.Form != Ask; i++ {
 		_, err = out.Write(l.row(out.AvailableBuffer(), i))
 	}
 	_, _ = out.WriteString(l.tail) // Flush repeats any error
@@ -94,7 +96,7 @@ func (r *Result) writeTriples(w io.Writer, format *formats.Format, prefixes rdf.
 	return out.Close()
 }
 
-// layout is a format for solutions.
+// layout is a format that writes each row by itself.
 type layout struct {
 	head, tail string
 	row        func(text []byte, i int) []byte
@@ -148,39 +150,6 @@ func appendJSONTerm(text []byte, t rdf.Term) []byte {
 		}
 	}
 	return append(formats.AppendJSONString(append(text, `,"value":`...), t.Value()), '}')
-}
-
-func (r *Result) xml() layout {
-	head := xml.Header + `<sparql xmlns="http://www.w3.org/2005/sparql-results#">` + "\n<head>" + strings.Join(r.each(`<variable name="`, `"/>`), "") + "</head>\n"
-	if r.Form == Ask {
-		return layout{head: head + "<boolean>" + r.boolean() + "</boolean>\n</sparql>\n"}
-	}
-	tags := r.each(`<binding name="`, `">`)
-	row := func(text []byte, i int) []byte {
-		text = append(text, "<result>"...)
-		for column, tag := range tags {
-			if t := r.Term(i, column); t != "" {
-				text = append(appendXMLTerm(append(text, tag...), t), "</binding>"...)
-			}
-		}
-		return append(text, "</result>\n"...)
-	}
-	return layout{head + "<results>\n", "</results>\n</sparql>\n", row}
-}
-
-func appendXMLTerm(text []byte, t rdf.Term) []byte {
-	escape := func(s string) string {
-		var out strings.Builder
-		_ = xml.EscapeText(&out, []byte(s)) // a Builder never fails
-		return out.String()
-	}
-	name, attribute := [...]string{rdf.KindBlank: "bnode", rdf.KindIRI: "uri", rdf.KindLiteral: "literal"}[t.Kind()], ""
-	if datatype := t.Datatype(); t.Lang() != "" {
-		attribute = ` xml:lang="` + t.Lang() + `"`
-	} else if datatype != "" && datatype != rdf.XSDString {
-		attribute = ` datatype="` + escape(datatype) + `"`
-	}
-	return append(text, "<"+name+attribute+">"+escape(t.Value())+"</"+name+">"...)
 }
 
 func (r *Result) tsv() layout {

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -191,6 +192,12 @@ func TestRefusalsSayWhy(t *testing.T) {
 			t.Errorf("%.60s: error is %v, want %q", c.query, err, c.want)
 		}
 	}
+	var others atomic.Int64
+	others.Store(1 << 30)
+	_, err := try(t.Context(), snapshot, "SELECT * {"+product+"}", sparql.Limits{Shared: &others})
+	if err == nil || !strings.Contains(err.Error(), "all running queries") || others.Load() != 1<<30 {
+		t.Errorf("beside other queries the error is %v, and %d bytes stay counted", err, others.Load())
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
 	if _, err := try(ctx, snapshot, "SELECT (COUNT(*) AS ?n) {"+product+"}", sparql.Limits{Time: time.Hour}); !errors.Is(err, context.DeadlineExceeded) {
@@ -224,7 +231,7 @@ func FuzzQuery(f *testing.F) {
 			}
 		}
 		for _, mediaType := range q.Form.MediaTypes() {
-			if err := result.Write(io.Discard, mediaType, prefixes); err != nil {
+			if err := result.Write(io.Discard, mediaType, prefixes); err != nil && !strings.Contains(err.Error(), "RDF/XML cannot") {
 				t.Fatal(err)
 			}
 		}

@@ -85,6 +85,9 @@ func runW3C(t *testing.T, suite w3c.Suite, manifest w3c.Graph, test rdf.Term) er
 	case q.Form == sparql.Construct || q.Form == sparql.Describe:
 		got, err = w3c.Parse(t, written(t, result, "text/turtle"), formats.Turtle, formats.ReadOptions{})
 		want = suite.Graph(t, expected)
+		if asXML, err := w3c.Parse(t, written(t, result, "application/rdf+xml"), formats.RDFXML, formats.ReadOptions{}); err != nil || !w3c.Same(asXML, want) {
+			return fmt.Errorf("as RDF/XML got %v, %w", asXML, err)
+		}
 	case extension == ".csv" || extension == ".tsv":
 		normal := func(text []byte) string {
 			return regexp.MustCompile(`_:\w+|\r`).ReplaceAllStringFunc(strings.ToLower(string(text)), func(s string) string { return strings.TrimSpace(s[:1]) })
