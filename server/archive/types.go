@@ -1,7 +1,11 @@
 // Package archive keeps stations, streams and their readings.
 package archive
 
-import "time"
+import (
+	"time"
+
+	"github.com/sensegraph/sensegraph/server/input"
+)
 
 // Station is a site with streams.
 type Station struct {
@@ -63,4 +67,44 @@ type Mask struct {
 	Value    *float64
 	Reason   string
 	Created  time.Time
+}
+
+// Source says where staged readings came from, and how to store them.
+type Source struct {
+	// File is the file as the user named it, and Path its full path. Path is empty for an upload or a feed.
+	File, Path string
+	// Station names the station, whatever the file states.
+	Station string
+	// Live marks readings from a feed.
+	Live bool
+	// Replace lets readings overwrite stored ones that they contradict.
+	Replace bool
+	// DryRun makes the report and stores nothing.
+	DryRun bool
+}
+
+// Report says what became of readings. Each is counted once, as added, repeated or conflicting.
+type Report struct {
+	Added       int64 `json:"added"`
+	Repeated    int64 `json:"repeated"`
+	Conflicting int64 `json:"conflicting"`
+	// Masked counts the added readings that a mask hides.
+	Masked int64 `json:"masked"`
+	// Problems describes the first few conflicts.
+	Problems []input.Problem `json:"problems,omitempty"`
+	// Notes are plain sentences on what the archive decided.
+	Notes   []string       `json:"notes,omitempty"`
+	Streams []StreamReport `json:"streams"`
+}
+
+// StreamReport is one stream's part of a Report.
+type StreamReport struct {
+	ID string `json:"id"`
+	// Station is the ID of the stream's station.
+	Station     string `json:"station"`
+	Column      string `json:"column"`
+	New         bool   `json:"new"`
+	Added       int64  `json:"added"`
+	Repeated    int64  `json:"repeated"`
+	Conflicting int64  `json:"conflicting"`
 }

@@ -20,6 +20,8 @@ const (
 	reserve = 64 << 20
 	// maxPointDeletes is the most keys of a prefix that are deleted one by one. Many range deletions slow every read.
 	maxPointDeletes = 512
+	// typicalValue is what a deletion is taken to free, in judging whether to compact.
+	typicalValue = 2 << 10
 )
 
 type engine struct {
@@ -108,6 +110,7 @@ func (e *engine) apply(batch *storage.Batch, b *pebble.Batch) error {
 		case storage.OpPut:
 			err = b.Set(key, op.Value, nil)
 		case storage.OpDelete:
+			e.written += typicalValue
 			err = b.Delete(key, nil)
 		case storage.OpDeletePrefix:
 			err = e.deletePrefix(b, op, batch.Ops[:i])
