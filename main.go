@@ -1,4 +1,6 @@
 // Command sensegraph is a knowledge-graph server for sensor data.
 package main
 
-func main() {}
+import "github.com/sensegraph/sensegraph/server/cli"
+
+func main() { cli.Main() }

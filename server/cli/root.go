@@ -1,0 +1,144 @@
+// Package cli is the command line. Commands that touch a store are clients of the HTTP API: of a server if one
+// is named or holds the data directory, and otherwise of the same handler in this process.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sensegraph/sensegraph/plugins/builtin"
+	"github.com/sensegraph/sensegraph/server/version"
+)
+
+// env is what every command shares.
+type env struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	progress       *progress
+
+	data, store, server, config string
+	json                        bool
+	// dataByFlag says that the command line itself named the data directory.
+	dataByFlag bool
+}
+
+// ServeIfAsked turns this process into a helper of its parent, if it was started as one. Tests call it in TestMain.
+func ServeIfAsked() {
+	builtin.ServeIfAsked()
+}
+
+// Main runs the program and exits.
+func Main() {
+	ServeIfAsked()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// Run runs one command and returns its exit code.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	e := &env{stdin: stdin, progress: newProgress(stderr)}
+	e.stdout, e.stderr = e.progress.around(stdout), e.progress.around(stderr)
+	root := e.root()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(e.stdout)
+	root.SetErr(e.stderr)
+	err := root.ExecuteContext(ctx)
+	e.progress.clear()
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	e.notice("sensegraph: %v", err)
+	return 1
+}
+
+func (e *env) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sensegraph",
+		Short: "A knowledge graph of sensor data",
+		Long: `sensegraph works out what each stream of sensor readings measures, which streams resemble it,
+how it behaves and how often to sample it, and publishes all that as a knowledge graph.`,
+		Example: `  sensegraph demo
+  sensegraph identify logger.csv
+  sensegraph ingest ./loggers && sensegraph serve`,
+		Version:           version.String(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return e.configure(cmd) },
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&e.data, "data", "", "data `directory` (default "+defaultDataDir()+")")
+	flags.StringVar(&e.store, "store", "", "keep the data in the MongoDB at this `URI`, as a cluster does")
+	flags.StringVar(&e.server, "server", "", "work through the server at this `URL`, with $SENSEGRAPH_TOKEN")
+	flags.StringVar(&e.config, "config", "", "settings `file` (default config.yaml in the data directory)")
+	flags.BoolVar(&e.json, "json", false, "print results as JSON Lines")
+	_ = root.MarkPersistentFlagDirname("data")
+	root.SetFlagErrorFunc(usageError)
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	// One line for each command.
+	group("Start here:",
+		e.demoCommand(),
+		e.serveCommand(),
+	)
+	group("Streams:",
+		e.ingestCommand(),
+		e.analyzeCommand(),
+		e.streamsCommand(),
+	)
+	group("The graph:")// import, export, query
+
+	group("Models and analyzers:")// train, evaluate
+
+	// generate, sampling
+
+	// words
+
+	// plugin
+
+	group("Operations:",
+		e.tokenCommand(),
+	)
+	explainUsage(root)
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nusage: %s (see --help)", err, cmd.UseLine())
+}
+
+// explainUsage makes a wrong number of arguments show the usage, and a mistyped subcommand fail.
+func explainUsage(cmd *cobra.Command) {
+	if cmd.HasSubCommands() && cmd.HasParent() && !cmd.Runnable() {
+		cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if err := check(cmd, args); err != nil {
+				return usageError(cmd, err)
+			}
+			return nil
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		explainUsage(sub)
+	}
+}

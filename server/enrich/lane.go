@@ -1,0 +1,301 @@
+package enrich
+
+import (
+	"context"
+	"maps"
+	"runtime"
+	"slices"
+	"time"
+)
+
+// setup is the ID under which a lane does what must come before any stream.
+const setup = ""
+
+// retryAfter is how long a job rests after an error that it could not record.
+const retryAfter = 15 * time.Second
+
+// step does a job, and returns what to commit, if anything.
+type step func(ctx context.Context) (*change, error)
+
+// request is someone waiting for a job. It runs ahead of the others, on this node, however little has changed.
+type request struct {
+	since time.Time
+	// again asks for a new result even if the last one is up to date.
+	again bool
+}
+
+// planner says what brings a stream's result up to date, and when. A nil step means that it is.
+type planner func(id string, asked *request) (step, time.Time)
+
+type job struct {
+	queued, running bool
+	asked           *request
+	// wake is when a job that is neither queued nor running is next looked at. Zero waits for another node.
+	wake time.Time
+	err  error
+}
+
+// lane holds the streams whose results of one sort may be out of date. The Enricher's mutex guards it.
+type lane struct {
+	name string
+	plan planner
+	// then is told of each stream that this lane has finished with.
+	then *lane
+	// patient lanes wait for the others to empty, since each new vector would undo their work.
+	patient bool
+	// blocked is set while its analyzer will not start.
+	blocked bool
+
+	jobs map[string]*job
+	// Either list may hold IDs that are no longer queued.
+	urgent, queue []string
+	// active counts the jobs that are queued or running.
+	active               int
+	busySince, lastStart time.Time
+	nextWake             time.Time
+	wakeup               chan struct{}
+}
+
+func (e *Enricher) newLane(name string, plan planner) *lane {
+	l := &lane{name: name, plan: plan, jobs: map[string]*job{}, wakeup: make(chan struct{}, 1)}
+	if e.started {
+		e.staff(l)
+	}
+	return l
+}
+
+func (e *Enricher) lanes() []*lane {
+	all := append(slices.Collect(maps.Values(e.analysis)), e.verdicts)
+	for _, m := range e.methods {
+		all = append(all, m.lane)
+	}
+	return all
+}
+
+func (l *lane) mark(ids ...string) {
+	for _, id := range ids {
+		j := l.jobs[id]
+		if j == nil {
+			j = &job{}
+			l.jobs[id] = j
+		}
+		if j.queued {
+			continue
+		}
+		if j.queued = true; !j.running {
+			if l.active++; l.active == 1 {
+				l.busySince = time.Now()
+			}
+			l.enqueue(id, j)
+		}
+	}
+}
+
+func (l *lane) ask(r *request, ids ...string) {
+	l.mark(ids...)
+	for _, id := range ids {
+		j := l.jobs[id]
+		if j.asked == nil || !j.asked.again || r.again {
+			j.asked = r
+		}
+		if !j.running {
+			l.enqueue(id, j)
+		}
+	}
+}
+
+func (l *lane) enqueue(id string, j *job) {
+	if j.asked != nil {
+		l.urgent = append(l.urgent, id)
+	} else {
+		l.queue = append(l.queue, id)
+	}
+	l.signal()
+}
+
+func (l *lane) signal() {
+	select {
+	case l.wakeup <- struct{}{}:
+	default:
+	}
+}
+
+// busy reports whether a job is queued or running.
+func (l *lane) busy(id string) bool {
+	j := l.jobs[id]
+	return j != nil && (j.queued || j.running)
+}
+
+func (l *lane) pop(list *[]string) (string, *job) {
+	for len(*list) > 0 {
+		id := (*list)[0]
+		*list = (*list)[1:]
+		if j := l.jobs[id]; j != nil && j.queued && !j.running {
+			return id, j
+		}
+	}
+	return "", nil
+}
+
+// next takes the job that a lane may start now, or nil.
+func (e *Enricher) next(l *lane) (id string, asked *request, ok bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	j := l.jobs[setup]
+	switch {
+	case j != nil && j.running:
+		return "", nil, false
+	case j == nil || !j.queued:
+		if id, j = l.pop(&l.urgent); j == nil && e.mayStart(l) {
+			id, j = l.pop(&l.queue)
+		}
+	}
+	if j == nil {
+		return "", nil, false
+	}
+	j.queued, j.running = false, true
+	l.signal()
+	return id, j.asked, true
+}
+
+// mayStart says whether work that nobody waits for should go ahead. It is held back, but never starved.
+func (e *Enricher) mayStart(l *lane) bool {
+	if e.Ingesting() && time.Since(l.lastStart) < time.Second {
+		return false
+	}
+	return !l.patient || !e.analyzing() || time.Since(l.busySince) > time.Minute
+}
+
+func (e *Enricher) analyzing() bool {
+	for _, l := range e.analysis {
+		if l.active > 0 {
+			return true
+		}
+	}
+	return e.verdicts.active > 0
+}
+
+// staff starts a lane's workers. With two at least, one stream that hangs an analyzer does not stop the rest.
+func (e *Enricher) staff(l *lane) {
+	for range min(max(runtime.GOMAXPROCS(0), 2), 8) {
+		e.working.Go(func() {
+			for e.ctx.Err() == nil {
+				if id, asked, ok := e.next(l); ok {
+					e.work(l, id, asked)
+					continue
+				}
+				select {
+				case <-l.wakeup:
+				case <-e.ctx.Done():
+				}
+			}
+		})
+	}
+}
+
+func (e *Enricher) work(l *lane, id string, asked *request) {
+	do, at := l.plan(id, asked)
+	switch {
+	case do == nil:
+		e.finish(l, id, nil, nil)
+		return
+	case time.Now().Before(at):
+		e.finish(l, id, &at, nil)
+		return
+	}
+	e.mu.Lock()
+	mine := asked != nil || id == setup || e.nodes.owns(id)
+	l.lastStart = time.Now()
+	e.mu.Unlock()
+	if !mine {
+		e.finish(l, id, &time.Time{}, nil)
+		return
+	}
+	done := func(err error) {
+		if err == nil {
+			e.finish(l, id, nil, nil)
+			return
+		}
+		if e.ctx.Err() == nil {
+			e.Log.Warn("enrichment failed and will be retried", "lane", l.name, "stream", id, "error", err)
+		}
+		e.finish(l, id, new(time.Now().Add(retryAfter)), err)
+	}
+	c, err := do(e.ctx)
+	if c == nil || err != nil {
+		done(err)
+		return
+	}
+	c.done = done
+	select {
+	case e.changes <- c:
+	case <-e.ctx.Done():
+	}
+}
+
+// finish ends a turn of a job. With a wake time the job stays, at rest.
+func (e *Enricher) finish(l *lane, id string, wake *time.Time, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	j := l.jobs[id]
+	j.running, j.err = false, err
+	l.signal()
+	if j.queued {
+		l.enqueue(id, j)
+		return
+	}
+	l.active--
+	if j.asked = nil; wake == nil {
+		delete(l.jobs, id)
+	} else {
+		l.rest(j, *wake)
+	}
+	if l.then != nil && id != setup {
+		l.then.mark(id)
+	}
+}
+
+func (l *lane) rest(j *job, until time.Time) {
+	if j.wake = until; !until.IsZero() && (l.nextWake.IsZero() || until.Before(l.nextWake)) {
+		l.nextWake = until
+	}
+}
+
+// revive queues the resting jobs whose time has come, or all of them.
+func (l *lane) revive(all bool) {
+	now := time.Now()
+	if !all && (l.nextWake.IsZero() || now.Before(l.nextWake)) {
+		return
+	}
+	l.nextWake = time.Time{}
+	for id, j := range l.jobs {
+		switch {
+		case j.queued || j.running:
+		case all || !j.wake.IsZero() && !now.Before(j.wake):
+			l.mark(id)
+		default:
+			l.rest(j, j.wake)
+		}
+	}
+}
+
+// tick wakes resting jobs, and lanes that were held back.
+func (e *Enricher) tick() {
+	ticker := time.NewTicker(500 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-e.ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		e.mu.Lock()
+		for _, l := range e.lanes() {
+			if l.revive(false); l.active > 0 {
+				l.signal()
+			}
+		}
+		e.mu.Unlock()
+		e.saveSettled()
+	}
+}

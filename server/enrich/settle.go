@@ -1,0 +1,184 @@
+package enrich
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sensegraph/sensegraph/server/results"
+)
+
+// Goal says what Settle is to bring up to date.
+type Goal struct {
+	// Streams are IDs, of deleted streams too. Nil means all.
+	Streams []string
+	// Again runs the analyzers even where their findings are up to date.
+	Again bool
+	// Progress, if set, is told how each stage is going.
+	Progress func(stage string, done, total int)
+}
+
+// Failure is work that did not succeed. It is retried in the background, or after the next start.
+type Failure struct {
+	Analyzer string `json:"analyzer"`
+	// Stream is empty if the analyzer could not start or learn.
+	Stream string `json:"stream,omitempty"`
+	Error  string `json:"error"`
+}
+
+// Settle does the pending work for some streams ahead of all other, and returns when the graph shows the results.
+func (e *Enricher) Settle(ctx context.Context, g Goal) ([]Failure, error) {
+	if err := e.Start(); err != nil {
+		return nil, err
+	}
+	ids := g.Streams
+	if ids == nil {
+		ids = slices.Compact(slices.Sorted(slices.Values(append(e.streamIDs(), e.Verdicts.Keys()...))))
+	}
+	r := &request{since: time.Now(), again: g.Again}
+	analysis := func() []*lane { return slices.Collect(maps.Values(e.analysis)) }
+	// Setting up comes first, since a new model gives every stream more to do.
+	err := e.await(ctx, Goal{}, "", r, analysis, []string{setup})
+	if err == nil {
+		err = e.await(ctx, g, "analyzing", r, analysis, ids)
+	}
+	if err == nil {
+		err = e.await(ctx, g, "judging", r, func() []*lane { return []*lane{e.verdicts} }, ids)
+	}
+	if err == nil {
+		err = e.await(ctx, g, "finding similar streams", r, e.methodLanes, nil)
+	}
+	return e.failures(ids), err
+}
+
+// Publish returns once the graph shows what people have said of these streams. It waits for no analyzer.
+func (e *Enricher) Publish(ctx context.Context, ids ...string) error {
+	if err := e.Start(); err != nil || len(ids) == 0 {
+		return err
+	}
+	if err := e.await(ctx, Goal{}, "", &request{}, func() []*lane { return []*lane{e.verdicts} }, ids); err != nil {
+		return err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, id := range ids {
+		if j := e.verdicts.jobs[id]; j != nil && j.err != nil {
+			return j.err
+		}
+	}
+	return nil
+}
+
+func (e *Enricher) methodLanes() (lanes []*lane) {
+	for _, m := range e.methods {
+		lanes = append(lanes, m.lane)
+	}
+	return lanes
+}
+
+// await has lanes do these jobs first, or all that they hold if ids is nil, and waits for them.
+func (e *Enricher) await(ctx context.Context, g Goal, stage string, r *request, lanes func() []*lane, ids []string) error {
+	type wait struct {
+		lane *lane
+		id   string
+	}
+	var waiting []wait
+	e.mu.Lock()
+	asked := lanes()
+	for _, l := range asked {
+		own := ids
+		if own == nil {
+			own = slices.Collect(maps.Keys(l.jobs))
+		}
+		l.ask(r, own...)
+		for _, id := range own {
+			waiting = append(waiting, wait{l, id})
+		}
+	}
+	e.mu.Unlock()
+
+	// Progress counts streams, of which each lane has a job.
+	total, share := len(waiting), max(len(asked), 1)
+	for pause := 200 * time.Microsecond; len(waiting) > 0; pause = min(pause*3/2, 50*time.Millisecond) {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-e.ctx.Done():
+			return errors.New("the server is stopping")
+		case <-time.After(pause):
+		}
+		e.mu.Lock()
+		waiting = slices.DeleteFunc(waiting, func(w wait) bool { return w.lane.jobs[w.id] == nil || w.lane.jobs[w.id].asked == nil })
+		e.mu.Unlock()
+		if g.Progress != nil {
+			g.Progress(stage, (total-len(waiting))/share, total/share)
+		}
+	}
+	return nil
+}
+
+func (e *Enricher) failures(ids []string) (failed []Failure) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, l := range e.lanes() {
+		for _, id := range append([]string{setup}, ids...) {
+			if j := l.jobs[id]; j != nil && j.err != nil {
+				failed = append(failed, Failure{l.name, id, j.err.Error()})
+			} else if run := e.runs.Lookup(results.Key(l.name, id)); j != nil && run != nil && run.Error != "" {
+				failed = append(failed, Failure{l.name, id, run.Error})
+			}
+		}
+	}
+	slices.SortStableFunc(failed, func(a, b Failure) int { return cmp.Compare(a.Analyzer, b.Analyzer) })
+	return failed
+}
+
+// Queue is how one analyzer's work stands.
+type Queue struct {
+	// Waiting counts the streams that are queued or being analyzed, and Done those with findings.
+	Waiting int `json:"waiting"`
+	Done    int `json:"done"`
+	Failed  int `json:"failed"`
+	// Errors holds the first few failures.
+	Errors []Failure `json:"errors,omitempty"`
+}
+
+// Queues reports on each analyzer by name.
+func (e *Enricher) Queues() map[string]Queue {
+	queues := map[string]Queue{}
+	for _, key := range e.runs.Keys() {
+		name, id, _ := strings.Cut(key, "/")
+		q := queues[name]
+		if run := e.runs.Lookup(key); run == nil || run.Error == "" {
+			q.Done++
+		} else if q.Failed++; len(q.Errors) < 5 {
+			q.Errors = append(q.Errors, Failure{name, id, run.Error})
+		}
+		queues[name] = q
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for name, l := range e.analysis {
+		q := queues[name]
+		q.Waiting = l.active
+		if j := l.jobs[setup]; j != nil && j.err != nil {
+			q.Errors = append(q.Errors, Failure{Analyzer: name, Error: j.err.Error()})
+		}
+		queues[name] = q
+	}
+	return queues
+}
+
+// Waiting counts the jobs of every sort that are queued or running.
+func (e *Enricher) Waiting() (jobs int) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, l := range e.lanes() {
+		jobs += l.active
+	}
+	return jobs
+}
