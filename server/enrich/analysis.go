@@ -81,7 +81,7 @@ func (a *analysis) plan(id string, asked *request) (step, time.Time) {
 		epoch = state.Epoch
 	}
 	siblings := min(len(a.Archive.StreamsOf(st.Station)), analyzers.MaxSiblings+1)
-	wanted := digest(info.Version, analyzer.Checksum, env.Settings, env.Model, epoch, siblings, notes(st))
+	wanted := digest(a.Base, info.Version, analyzer.Checksum, env.Settings, env.Model, epoch, siblings, notes(st))
 	do := func(ctx context.Context) (*change, error) { return a.analyze(ctx, analyzer, env, st, wanted, run) }
 
 	if run == nil {
