@@ -47,6 +47,14 @@ type order struct {
 	paper       bool
 }
 
+// Generated is the report of the generate action.
+type Generated struct {
+	Rhythm        string  `json:"rhythm"`
+	PeriodSeconds float64 `json:"period_seconds"`
+	StepSeconds   float64 `json:"step_seconds"`
+	Readings      int     `json:"readings"`
+}
+
 func generate(ctx context.Context, req *sdk.ActionRequest) (*sdk.ActionResult, error) {
 	r := req.Params.Read()
 	o := order{r.Int("periods", 1, maxGenerated), r.Bool("independent"), r.Int("seed", math.MinInt, math.MaxInt), isPaper(r)}
@@ -72,10 +80,7 @@ func generate(ctx context.Context, req *sdk.ActionRequest) (*sdk.ActionResult, e
 			made.Values[i] = total
 		}
 	}
-	report, err := json.Marshal(map[string]any{
-		"rhythm": rhythmName(t.period), "period_seconds": seconds(t.length()), "step_seconds": seconds(t.step),
-		"seed": o.seed, "readings": made.Len(),
-	})
+	report, err := json.Marshal(Generated{rhythmName(t.period), seconds(t.length()), seconds(t.step), made.Len()})
 	return &sdk.ActionResult{Series: made, Report: report}, err
 }
 

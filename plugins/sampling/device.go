@@ -91,7 +91,7 @@ func (ds *devices) lock(id string) (unlock func()) {
 // next takes a sample of the first stream. The other streams are those downstream of it.
 func (ds *devices) next(ctx context.Context, req *sdk.ActionRequest) (*sdk.ActionResult, error) {
 	r := req.Params.Read()
-	t, v, step := r.Time("time"), r.Float("value", -1e30, 1e30), r.Duration("step")
+	t, v, step := r.Time("time"), r.Float("value", -MaxValue, MaxValue), r.Duration("step")
 	if r.Err() != nil {
 		return nil, r.Err()
 	}

@@ -16,6 +16,9 @@ import (
 // Name is the analyzer's name.
 const Name = "sampling"
 
+// MaxValue bounds the size of a reading, which keeps the arithmetic finite.
+const MaxValue = 1e30
+
 // Plugin describes the analyzer.
 func Plugin() sdk.Plugin {
 	until := sdk.Param{Name: "train-until", Description: "learn from the readings before this time (default: the first three quarters)"}

@@ -40,8 +40,8 @@ func history(s sdk.Series, days, readings int) (sdk.Series, error) {
 	if s.Len() < readings || covered < float64(days) {
 		return s, sdk.TooLittleData("a sampling policy needs %d readings over %d days; there are %d over %.1f days", readings, days, s.Len(), covered)
 	}
-	if max(slices.Max(s.Values), -slices.Min(s.Values)) > 1e30 {
-		return s, sdk.TooLittleData("a sampling policy needs readings within ±1e30: mask the others")
+	if max(slices.Max(s.Values), -slices.Min(s.Values)) > MaxValue {
+		return s, sdk.TooLittleData("a sampling policy needs readings within ±%g: mask the others", MaxValue)
 	}
 	if series.Step(s.Times) > day {
 		return s, sdk.TooLittleData("a sampling policy needs a reading at least once a day")
