@@ -3,14 +3,13 @@ package api
 import (
 	"encoding/json"
 	"io"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/server/app"
+	"github.com/sensegraph/sensegraph/server/export"
 	"github.com/sensegraph/sensegraph/server/fault"
 	"github.com/sensegraph/sensegraph/server/tokens"
 )
@@ -22,6 +21,12 @@ type ActionQuery struct {
 	Column []string `form:"column" doc:"A column of the file to run on (default all)"`
 	app.FileOptions
 }
+
+// ReportHeader carries an action's report when its series is the body, if it is at most maxReportHeader bytes.
+const (
+	ReportHeader    = "Sensegraph-Report"
+	maxReportHeader = 2048
+)
 
 // ActionReply is an action's answer.
 type ActionReply struct {
@@ -48,7 +53,10 @@ func (s *Server) act(c *gin.Context) error {
 			return err
 		}
 		c.Header("Content-Type", "text/csv; charset=utf-8")
-		return writeSeries(c.Writer, result.Series)
+		if report, err := json.Marshal(result.Report); err == nil && len(report) <= maxReportHeader {
+			c.Header(ReportHeader, string(report))
+		}
+		return export.WritePlain(c.Writer, result.Series.Times, result.Series.Values)
 	}
 	return WithProgress(c, func(progress func(string)) (any, error) {
 		call.Progress = progress
@@ -95,19 +103,4 @@ func (s *Server) readCall(c *gin.Context) (app.Call, error) {
 		call.Columns, err = app.Columns(ctx, body, q.FileOptions, q.Column...)
 	}
 	return call, err
-}
-
-func writeSeries(w io.Writer, series sdk.Series) error {
-	out := []byte("time,value\n")
-	for i, t := range series.Times {
-		out = append(time.Unix(0, t).UTC().AppendFormat(out, time.RFC3339Nano), ',')
-		if out = append(strconv.AppendFloat(out, series.Values[i], 'f', -1, 64), '\n'); len(out) > 256<<10 {
-			if _, err := w.Write(out); err != nil {
-				return err
-			}
-			out = out[:0]
-		}
-	}
-	_, err := w.Write(out)
-	return err
 }

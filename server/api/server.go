@@ -82,6 +82,7 @@ func New(c Config) (*Server, error) {
 		s.editRoutes(),
 		s.ingestRoutes(),
 		s.operationRoutes(),
+		s.samplingRoutes(),
 		s.streamRoutes(),
 	)...)
 	return s, nil

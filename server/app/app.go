@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/sensegraph/sensegraph/graph/store"
 	"github.com/sensegraph/sensegraph/plugins/builtin"
@@ -15,6 +16,7 @@ import (
 	"github.com/sensegraph/sensegraph/server/archive"
 	"github.com/sensegraph/sensegraph/server/describe"
 	"github.com/sensegraph/sensegraph/server/enrich"
+	"github.com/sensegraph/sensegraph/server/mqtt"
 	"github.com/sensegraph/sensegraph/server/results"
 	"github.com/sensegraph/sensegraph/server/storage"
 	"github.com/sensegraph/sensegraph/server/storage/blobs"
@@ -47,6 +49,8 @@ type App struct {
 	cancel  context.CancelFunc
 	catalog catalog
 	load    load
+	// subscriber is set if there is an MQTT broker.
+	subscriber atomic.Pointer[mqtt.Subscriber]
 	// Many commands need neither the graph nor the results of analysis, so these load on first use.
 	graph    lazy[*store.Store]
 	enricher lazy[*enrich.Enricher]

@@ -210,6 +210,9 @@ func (a *App) Delete(ctx context.Context, refs []string) ([]string, error) {
 	if err := a.Archive.Delete(ctx, ids...); err != nil {
 		return nil, err
 	}
+	if err := a.forgetDevices(ctx, ids); err != nil {
+		return nil, err
+	}
 	return ids, a.forget(ctx, ids)
 }
 

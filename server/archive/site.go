@@ -82,6 +82,11 @@ func (in *ingest) identify(s *site, all []input.Station, i int) (named bool, err
 		part = "/" + cmp.Or(stated.ID, stated.Name, strconv.Itoa(i+1))
 	}
 	switch {
+	case in.Source.StationID != "":
+		if s.ID = in.Source.StationID; follow(in.record, s.ID) == nil {
+			return true, fault.NotFound.Errorf("there is no station %s", s.ID)
+		}
+		return true, nil
 	case in.Source.Station != "":
 		s.ID, s.Name = makeID("named", in.Source.Station+part), in.Source.Station+part
 		return true, nil

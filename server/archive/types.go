@@ -75,6 +75,8 @@ type Source struct {
 	File, Path string
 	// Station names the station, whatever the file states.
 	Station string
+	// StationID, if set, is the existing station that takes the readings, however it came to be known.
+	StationID string
 	// Live marks readings from a feed.
 	Live bool
 	// Replace lets readings overwrite stored ones that they contradict.

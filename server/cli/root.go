@@ -108,7 +108,10 @@ how it behaves and how often to sample it, and publishes all that as a knowledge
 
 	group("Models and analyzers:")// train, evaluate
 
-	// generate, sampling
+	group("Generating and sampling:",
+		e.generateCommand(),
+		e.samplingCommand(),
+	)
 
 	// words
 

@@ -56,6 +56,7 @@ type Subscriber struct {
 	options  *paho.ClientOptions
 	client   paho.Client
 	queue    chan delivery
+	notices  chan notice
 	// warned holds when each topic was last complained of.
 	warned map[string]time.Time
 }
@@ -74,7 +75,7 @@ func New(c Config) (*Subscriber, error) {
 	if len(c.Topics) == 0 {
 		return nil, errors.New("--mqtt needs at least one --mqtt-topic, such as 'sensors/#'")
 	}
-	s := &Subscriber{Config: c, queue: make(chan delivery, queueLength), warned: map[string]time.Time{}}
+	s := &Subscriber{Config: c, queue: make(chan delivery, queueLength), notices: make(chan notice, queueLength), warned: map[string]time.Time{}}
 	for _, topic := range c.Topics {
 		p, err := parsePattern(topic)
 		if err != nil {
@@ -119,6 +120,8 @@ func (s *Subscriber) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
+		case n := <-s.notices:
+			s.client.Publish(n.topic, 1, false, n.payload)
 		case first := <-s.queue:
 			batch := []delivery{first}
 			for range len(s.queue) {
