@@ -32,6 +32,8 @@ type Member struct {
 	Env sdk.Env
 	// Optional lets the panel go on without it when it fails.
 	Optional bool
+	// NoReadings spares it the readings, which it would not look at.
+	NoReadings bool
 }
 
 // Panel is a set of analyzers and the judge that pools them. It is safe for concurrent use.
@@ -44,7 +46,7 @@ type Panel struct {
 func Builtin(model *reference.Model) *Panel {
 	p := &Panel{}
 	for _, name := range builtin.Names() {
-		p.Members = append(p.Members, Member{Name: name, Process: host.New(builtin.Spec(name))})
+		p.Members = append(p.Members, Member{Name: name, Process: host.New(builtin.Spec(name)), NoReadings: name == "dpwc"})
 	}
 	return p.with(model)
 }
@@ -146,6 +148,9 @@ func (p *Panel) analyze(ctx context.Context, t *table, columns []*column, done f
 			all[i] = findings{}
 			for _, m := range p.Members {
 				req := &sdk.Request{Env: t.env(m), Stream: c.stream, Series: c.series, IdentifyOnly: true}
+				if m.NoReadings {
+					req.Series = sdk.Series{}
+				}
 				found, err := m.Process.Analyze(ctx, req)
 				switch {
 				case err == nil:
