@@ -16,7 +16,7 @@ const (
 	minChance = 2e-4
 	explained = 0.02
 	// A unit is named when it holds this share of its property's chance.
-	sureUnit = 0.8
+	sureUnit = 0.85
 )
 
 type report struct {

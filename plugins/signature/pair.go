@@ -81,24 +81,3 @@ func (p pair) reversed() pair {
 	p.agility, p.lag = 1/p.agility, -p.lag
 	return p
 }
-
-// magnusError is the mean error, in percentage points, of the relative humidity that a temperature and a dew point
-// give by the Magnus formula. The conversions give Celsius and percent.
-func magnusError(air, dew, damp *digest, celsius, percent conversion) float64 {
-	hours, stride := overlap(air, dew, damp)
-	exponent := func(d *digest, v float32) float64 {
-		c := (float64(v)+d.traits[low])*celsius.scale + celsius.offset
-		return 17.62 * c / (243.12 + c)
-	}
-	var sum, n float64
-	for i := 0; i < len(hours[0]); i += stride {
-		expected := 100 * math.Exp(exponent(dew, hours[1][i])-exponent(air, hours[0][i]))
-		if e := math.Abs(expected - (float64(hours[2][i])+damp.traits[low])*percent.scale); !math.IsNaN(e) {
-			sum, n = sum+e, n+1
-		}
-	}
-	if n < minOverlap {
-		return math.Inf(1)
-	}
-	return sum / n
-}

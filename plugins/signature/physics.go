@@ -2,6 +2,7 @@ package signature
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sensegraph/sensegraph/ontology"
 )
@@ -106,6 +107,14 @@ func (f *fit) prefer(systems [systemCount]float64) float64 {
 		}
 	}
 	return math.Log(total)
+}
+
+// settle takes the unit as known.
+func (f *fit) settle(symbol string) {
+	if at := slices.IndexFunc(f.units, func(u conversion) bool { return u.symbol == symbol }); at >= 0 {
+		clear(f.chances)
+		f.chances[at] = 1
+	}
 }
 
 // wrongUnit is the log of the chance that a stated unit is wrong, or is not what it seems.

@@ -24,7 +24,7 @@ func (k *knowledge) reasons(s *member, index int, unit string) []string {
 		extent = fmt.Sprintf("0 to %s, wraps around", number(turn))
 	} else {
 		if unit != "" && unit != "1" {
-			extent += " " + unit
+			extent += " in " + unit
 		}
 		if u := s.fits[index].unit; k.limits[index][level].near(t[level]*u.scale + u.offset) {
 			extent += ", a usual range"
@@ -95,7 +95,7 @@ func remarks(d *digest) []remark {
 		{weekly, t[weekly] > 0.4, "different at weekends"},
 		{rise, t[rise] > 0.4, "rises quickly and falls slowly"},
 		{halfDay, t[halfDay] > 0.3 && !(t[lunar] > 0.25) && t[floor] < 0.3, "peaks twice a day"},
-		{daily, t[daily] > 0.4 && t[floor] <= 0.3, "a daily cycle that spans about " + number(series.Significant(t[swing], 2))},
+		{daily, t[daily] > 0.5 && t[floor] <= 0.3, "a daily cycle that spans about " + number(series.Significant(t[swing], 2))},
 		{drift, t[drift] > 0.5, "drifts over days more than within one"},
 		{jitter, t[jitter] < 0.85, "changes smoothly"},
 		{jitter, t[jitter] > 1.3 && t[floor] < 0.3, "ragged from hour to hour"},

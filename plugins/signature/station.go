@@ -25,6 +25,8 @@ type member struct {
 	// formula names the property that the Magnus formula gives this stream, and the two others that it took.
 	formula     int
 	formulaWith [2]*member
+	// formulaUnit is the unit of temperature in which the formula held.
+	formulaUnit string
 }
 
 // link joins a member to a sibling.
@@ -230,41 +232,6 @@ func (l *link) beliefs() []float64 {
 		out[c] /= total
 	}
 	return out
-}
-
-const formulaOdds = 8
-
-// findFormula looks for a temperature, a dew point and a humidity that satisfy the Magnus formula.
-func (k *knowledge) findFormula(members []*member) {
-	air, dew, damp := k.index(airTemperature), k.index(dewPoint), k.index(humidity)
-	if min(air, dew, damp) < 0 {
-		return
-	}
-	const possible, tolerance = 1e-4, 3
-	for _, d := range members {
-		best := float64(tolerance)
-		for _, a := range d.links {
-			if d.chances[dew] < possible || a.to.chances[air] < possible || a.pair.above > 0.03 {
-				continue
-			}
-			for _, h := range d.links {
-				if h.to == a.to || h.to.chances[damp] < possible {
-					continue
-				}
-				for _, celsius := range k.profiles[k.best(a.to, air)].conversions(a.to.digest, nil) {
-					e := magnusError(a.to.digest, d.digest, h.to.digest, celsius, h.to.fits[k.best(h.to, damp)].unit)
-					// Near saturation any two close temperatures would pass, so the error must be small beside the variation.
-					width := (h.to.digest.traits[high] - h.to.digest.traits[low]) * h.to.fits[k.best(h.to, damp)].unit.scale
-					if e < best && e < width/15 {
-						best = e
-						d.formula, d.formulaWith = dew, [2]*member{a.to, h.to}
-						a.to.formula, a.to.formulaWith = air, [2]*member{d, h.to}
-						h.to.formula, h.to.formulaWith = damp, [2]*member{a.to, d}
-					}
-				}
-			}
-		}
-	}
 }
 
 // best is the profile of a property that suits a member best.

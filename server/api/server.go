@@ -80,6 +80,7 @@ func New(c Config) (*Server, error) {
 		// One line for each file of routes.
 		s.actionRoutes(),
 		s.editRoutes(),
+		s.identifyRoutes(),
 		s.ingestRoutes(),
 		s.operationRoutes(),
 		s.samplingRoutes(),

@@ -97,6 +97,7 @@ how it behaves and how often to sample it, and publishes all that as a knowledge
 	// One line for each command.
 	group("Start here:",
 		e.demoCommand(),
+		e.identifyCommand(),
 		e.serveCommand(),
 	)
 	group("Streams:",
@@ -106,7 +107,10 @@ how it behaves and how often to sample it, and publishes all that as a knowledge
 	)
 	group("The graph:")// import, export, query
 
-	group("Models and analyzers:")// train, evaluate
+	group("Models and analyzers:",
+		e.trainCommand(),
+		e.evaluateCommand(),
+	)
 
 	group("Generating and sampling:",
 		e.generateCommand(),

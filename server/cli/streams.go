@@ -95,6 +95,9 @@ func (e *env) printStreams(streams []app.Stream) error {
 	})
 }
 
+// worthGuessing is the least confidence at which a table shows the best candidate.
+const worthGuessing = 0.2
+
 // measures says what is known of a stream's property. A guess has a question mark.
 func measures(s app.Stream) string {
 	switch {
@@ -102,7 +105,7 @@ func measures(s app.Stream) string {
 		return *s.Property
 	case s.Pending:
 		return "(not analyzed yet)"
-	case len(s.Candidates) == 0:
+	case len(s.Candidates) == 0 || s.Kind == nil && s.Candidates[0].Confidence < worthGuessing:
 		return "unknown"
 	case s.Kind != nil:
 		return fmt.Sprintf("%s: %s?", *s.Kind, s.Candidates[0].Property)

@@ -46,7 +46,10 @@ type Panel struct {
 func Builtin(model *reference.Model) *Panel {
 	p := &Panel{}
 	for _, name := range builtin.Names() {
-		p.Members = append(p.Members, Member{Name: name, Process: host.New(builtin.Spec(name)), NoReadings: name == "dpwc"})
+		// The sampling analyzer proposes no properties, and dpwc reads only names.
+		if name != "sampling" {
+			p.Members = append(p.Members, Member{Name: name, Process: host.New(builtin.Spec(name)), NoReadings: name == "dpwc"})
+		}
 	}
 	return p.with(model)
 }

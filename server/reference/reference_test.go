@@ -46,9 +46,13 @@ func TestAnotherFileIsRefusedByName(t *testing.T) {
 // A new version of an analyzer may change what its part means, so the model must then be trained again.
 func TestTheBuiltinModelIsCurrentAndSmall(t *testing.T) {
 	for _, p := range builtin.Plugins() {
-		if trained := Builtin().Training().Analyzers[p.Name]; trained != p.Version {
+		key, _ := Builtin().Part(p.Name)
+		if trained := Builtin().Training().Analyzers[p.Name]; key != "" && trained != p.Version {
 			t.Errorf("%s is version %s, and the model was trained with %q", p.Name, p.Version, trained)
 		}
+	}
+	if key, _ := Builtin().Part("signature"); key == "" {
+		t.Error("it has no part for signature")
 	}
 	if len(builtinFile) > 5<<20 {
 		t.Errorf("it takes %d bytes", len(builtinFile))

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -64,7 +65,8 @@ type ballot struct {
 type option struct {
 	family, kind string
 	taught       bool
-	said         []sdk.Candidate
+	// said holds the candidates for it, those of the most trusted voters first.
+	said []sdk.Candidate
 	// own and kin are each voter's confidence in this option, and in the others of its kind.
 	own, kin []float64
 }
@@ -76,6 +78,7 @@ func (j *Judge) newBallot(findings map[string]*sdk.Findings) *ballot {
 			b.voters = append(b.voters, name)
 		}
 	}
+	slices.SortStableFunc(b.voters, func(x, y string) int { return cmp.Compare(j.trust(y).Weight, j.trust(x).Weight) })
 	n := len(b.voters)
 	b.rest = make([]float64, n)
 	for v, name := range b.voters {

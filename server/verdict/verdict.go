@@ -105,10 +105,9 @@ func KindOf(property string) string {
 
 func byConfidence(a, b sdk.Candidate) int { return cmp.Compare(b.Confidence, a.Confidence) }
 
-// candidate merges what the analyzers said of one option. The most confident of them speaks first.
+// candidate merges what the analyzers said of one option.
 func (o *option) candidate(chance float64) sdk.Candidate {
 	c := sdk.Candidate{Property: o.family, Confidence: math.Floor(chance*1e4) / 1e4}
-	slices.SortStableFunc(o.said, byConfidence)
 	// Values cannot tell the members of a family apart, so a confident narrower name is the better one.
 	narrow := map[string]float64{}
 	for _, s := range o.said {
