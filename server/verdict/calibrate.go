@@ -35,7 +35,7 @@ func Calibrate(trials []Trial) *Judge {
 			for knob := range 3 {
 				for _, factor := range []float64{step, 1 / step} {
 					old := j.Trust[name]
-					j.Trust[name] = old.turned(knob, factor)
+					j.Trust[name] = old.turned(knob, factor, defaultTrust(name))
 					if l := loss(); l < best {
 						best = l
 						break
@@ -43,6 +43,15 @@ func Calibrate(trials []Trial) *Judge {
 					j.Trust[name] = old
 				}
 			}
+		}
+	}
+	for _, accord := range []float64{0.1, 0.2, 0.3} {
+		old := j.Accord
+		j.Accord = accord
+		if l := loss(); l < best {
+			best = l
+		} else {
+			j.Accord = old
 		}
 	}
 	for name, t := range j.Trust {
@@ -54,12 +63,12 @@ func Calibrate(trials []Trial) *Judge {
 
 // turned scales one of the three settings. The bounds keep an analyzer that was never wrong in training from
 // being believed outright: no weight makes it surer than it says it is, and another can always overrule it.
-func (t Trust) turned(knob int, factor float64) Trust {
+func (t Trust) turned(knob int, factor float64, start Trust) Trust {
 	switch knob {
 	case 0:
 		t.Weight = min(t.Weight*factor, 1)
 	case 1:
-		t.Floor = min(max(t.Floor*factor, 0.002), 1)
+		t.Floor = min(max(t.Floor*factor, start.Floor), 1)
 	default:
 		t.Kin = min(t.Kin*factor, 1)
 	}
@@ -79,7 +88,7 @@ func (j *Judge) loss(trials []Trial, names []string) func() float64 {
 	return func() float64 {
 		sum := 0.0
 		for i, b := range ballots {
-			chances = b.pool(j.trusts(b.voters), chances[:0])
+			chances = j.pool(b, chances[:0])
 			chance := 1.0
 			if truths[i] >= 0 {
 				chance = chances[truths[i]]

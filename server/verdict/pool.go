@@ -36,7 +36,7 @@ func defaultTrust(analyzer string) Trust {
 	case "slope", "markov":
 		return Trust{Weight: 0.1, Floor: 0.1, Kin: 0.05}
 	}
-	return Trust{Weight: 1, Floor: 0.005, Kin: 0.01}
+	return Trust{Weight: 1, Floor: 0.008, Kin: 0.01}
 }
 
 func (j *Judge) trust(analyzer string) Trust {
@@ -117,10 +117,19 @@ func (b *ballot) find(family string) int {
 
 // untaughtKin is Trust.Kin for a property that the model has no examples of. To values, such a property looks like
 // its taught relatives, so their confidence counts for it far more.
-const untaughtKin = 0.2
+const untaughtKin = 0.1
+
+// strong is the weight from which a voter is a witness in its own right.
+const strong = 0.5
 
 // pool appends each option's chance to out. They sum to less than 1: the rest is "none of these".
-func (b *ballot) pool(trust []Trust, out []float64) []float64 {
+func (j *Judge) pool(b *ballot, out []float64) []float64 {
+	trust := j.trusts(b.voters)
+	sharpness := 1.0
+	// Voters are in order of weight.
+	if len(trust) > 1 && trust[1].Weight >= strong {
+		sharpness += j.Accord
+	}
 	// "None of these" stands for many unnamed properties, so that a lone, fully trusted voter keeps its own confidences.
 	none := -math.Log(restOther)
 	for v, t := range trust {
@@ -141,7 +150,7 @@ func (b *ballot) pool(trust []Trust, out []float64) []float64 {
 			}
 			score += t.Weight * math.Log(support)
 		}
-		odds := math.Exp(min(score-none, 300))
+		odds := math.Exp(min(sharpness*(score-none), 300))
 		out = append(out, odds)
 		total += odds
 	}

@@ -36,6 +36,9 @@ type Verdict struct {
 type Judge struct {
 	// Trust is by analyzer name.
 	Trust map[string]Trust `json:"trust,omitempty"`
+	// Accord sharpens the verdict when two trusted analyzers speak. Each hedges against errors that the other does
+	// not share, so their plain product is less sure than it turns out to be right.
+	Accord float64 `json:"accord,omitempty"`
 	// Taught lists, in order, the properties that the reference model had examples of.
 	Taught []string `json:"taught,omitempty"`
 }
@@ -43,7 +46,7 @@ type Judge struct {
 // Decide pools the findings, which are by analyzer. Only their candidates and vectors are used.
 func (j *Judge) Decide(stream sdk.Stream, findings map[string]*sdk.Findings) Verdict {
 	b := j.newBallot(findings)
-	chances := b.pool(j.trusts(b.voters), nil)
+	chances := j.pool(b, nil)
 	v := Verdict{Unit: stream.Unit, Vector: j.vector(b, chances, findings)}
 
 	kinds := map[string]float64{}
