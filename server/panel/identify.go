@@ -64,7 +64,7 @@ func (p *Panel) Identify(ctx context.Context, r io.Reader, opt Options) (*Identi
 		edit = blind
 	}
 	t := newTable(columns, edit)
-	found, err := p.analyze(ctx, t, t.columns, nil)
+	found, err := p.settle(ctx, t)
 	if err != nil {
 		return nil, err
 	}

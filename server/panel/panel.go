@@ -4,15 +4,11 @@ package panel
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sensegraph/sensegraph/plugins/builtin"
 	"github.com/sensegraph/sensegraph/plugins/host"
@@ -128,45 +124,4 @@ func (p *Panel) names() (names []string) {
 		names = append(names, m.Name)
 	}
 	return names
-}
-
-// AnalyzerError is the failure of an analyzer, as against a fault in the file.
-type AnalyzerError struct{ error }
-
-func (e AnalyzerError) Unwrap() error { return e.error }
-
-// findings are what each analyzer found for one column.
-type findings = map[string]*sdk.Findings
-
-// workers is how many calls are kept in flight: enough to hide the trips between processes.
-func workers() int { return 2 * runtime.GOMAXPROCS(0) }
-
-// analyze runs every member on the columns, which are some of the table's. It calls done, if set, after each column.
-func (p *Panel) analyze(ctx context.Context, t *table, columns []*column, done func()) ([]findings, error) {
-	all := make([]findings, len(columns))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(workers())
-	for i, c := range columns {
-		group.Go(func() error {
-			all[i] = findings{}
-			for _, m := range p.Members {
-				req := &sdk.Request{Env: t.env(m), Stream: c.stream, Series: c.series, IdentifyOnly: true}
-				if m.NoReadings {
-					req.Series = sdk.Series{}
-				}
-				found, err := m.Process.Analyze(ctx, req)
-				switch {
-				case err == nil:
-					all[i][m.Name] = found
-				case !errors.Is(err, sdk.ErrTooLittleData) && !m.Optional:
-					return AnalyzerError{fmt.Errorf("%s, column %q: %w", c.file, c.Name, err)}
-				}
-			}
-			if done != nil {
-				done()
-			}
-			return nil
-		})
-	}
-	return all, group.Wait()
 }

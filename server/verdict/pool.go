@@ -165,3 +165,22 @@ func (j *Judge) Alone(analyzer string) *Judge {
 	t := Trust{Weight: 1, Floor: 1e-6, Spread: j.trust(analyzer).Spread}
 	return &Judge{Trust: map[string]Trust{analyzer: t}, Taught: j.Taught}
 }
+
+// Minor reports whether an analyzer's word counts for little.
+func (j *Judge) Minor(analyzer string) bool { return j.trust(analyzer).Weight < strong }
+
+// Settled reports whether the findings state a property that no candidates of these minor analyzers could unseat,
+// or make unsure.
+func (j *Judge) Settled(findings map[string]*sdk.Findings, minor []string) bool {
+	chances := j.pool(j.newBallot(findings), nil)
+	if len(chances) == 0 {
+		return false
+	}
+	best := slices.Max(chances)
+	against := 1 - best
+	for _, t := range j.trusts(minor) {
+		against *= math.Pow(1+1/t.Floor, t.Weight*(1+j.Accord))
+	}
+	// The minor analyzers may also bring in a few properties that nobody has named, each as likely as "none" at most.
+	return best/(best+against*1.5) >= Sure
+}

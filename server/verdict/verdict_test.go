@@ -141,3 +141,25 @@ func TestConfidencesAreRankedAndSumToAtMostOne(t *testing.T) {
 		}
 	})
 }
+
+func TestMinorAnalyzersCannotChangeASettledVerdict(t *testing.T) {
+	judge, minor := &Judge{Accord: 0.3, Taught: []string{air, damp, soil}}, []string{"slope", "markov"}
+	settled := 0
+	rapid.Check(t, func(t *rapid.T) {
+		own := 1 - math.Pow(10, -rapid.Float64Range(0.5, 2.5).Draw(t, "nines"))
+		found := map[string]*sdk.Findings{"signature": says(is(air, own), is(soil, (1-own)*rapid.Float64Range(0, 1).Draw(t, "rival")))}
+		if !judge.Settled(found, minor) {
+			return
+		}
+		settled++
+		for _, name := range minor {
+			found[name] = says(is(rapid.SampledFrom([]string{soil, damp, wind}).Draw(t, name), rapid.Float64Range(0, 1).Draw(t, "confidence")))
+		}
+		if v := judge.Decide(sdk.Stream{}, found); v.Property != air {
+			t.Fatalf("got %+v", v)
+		}
+	})
+	if settled == 0 {
+		t.Error("nothing was ever settled")
+	}
+}
