@@ -1,11 +1,13 @@
 package bulk
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/cayleygraph/quad"
 	quadjson "github.com/cayleygraph/quad/json"
@@ -56,8 +58,13 @@ func CayleyFormats() []CayleyFormat {
 // Graphs says whether the format can hold named graphs.
 func (f CayleyFormat) Graphs() bool { return f.rdf == nil || f.rdf.Graphs }
 
-// CayleyTerm reads a term as Cayley spells it in a URL: <iri>, _:label, a typed or tagged literal, or else plain text.
-func CayleyTerm(text string) rdf.Term { return cayleystore.Term(quad.StringToValue(text)) }
+// CayleyTerms reads terms as Cayley lists them in a URL: between commas, and as plain text unless spelled as in N-Triples.
+func CayleyTerms(list string) (terms []rdf.Term) {
+	for text := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
+		terms = append(terms, cayleystore.Term(quad.Raw(text)))
+	}
+	return terms
+}
 
 // respell applies a change to each IRI of q.
 func respell(q rdf.Quad, change func(rdf.Term) rdf.Term) rdf.Quad {
@@ -118,7 +125,8 @@ func (f CayleyFormat) Source(r io.Reader) Source {
 // NewWriter starts a document.
 func (f CayleyFormat) NewWriter(w io.Writer, prefixes map[string]string) (formats.Writer, error) {
 	if f.rdf == nil {
-		return cayleyWriter{f.writer(w), f.Binary}, nil
+		out := bufio.NewWriterSize(w, 64<<10)
+		return cayleyWriter{f.writer(out), out, f.Binary}, nil
 	}
 	plain, err := formats.NewWriter(w, f.rdf, prefixes)
 	if f.rdf != formats.NQuads { // in the others a relative IRI would mean something else
@@ -133,6 +141,7 @@ func (w relativeWriter) Write(q rdf.Quad) error { return w.Writer.Write(respell(
 
 type cayleyWriter struct {
 	quad.WriteCloser
+	out   *bufio.Writer
 	typed bool // whether Go's numbers and times survive the encoding
 }
 
@@ -143,3 +152,5 @@ func (w cayleyWriter) Write(q rdf.Quad) error {
 	}
 	return w.WriteQuad(out)
 }
+
+func (w cayleyWriter) Close() error { return errors.Join(w.WriteCloser.Close(), w.out.Flush()) }

@@ -38,7 +38,7 @@ func (qs *QuadStore) ValueOf(v quad.Value) (refs.Ref, error) {
 		return selectorRef{&s}, nil
 	}
 	snap := qs.snapshot()
-	if id, ok := snap.Lookup(Term(v)); ok && v != nil && inUse(snap, id) {
+	if id, ok := snap.Lookup(Term(v)); ok && v != nil && snap.Mentions(id) {
 		return nodeOf(snap, id), nil
 	}
 	return nil, nil
@@ -130,7 +130,7 @@ func (qs *QuadStore) allNodes() *plan {
 			snap, id := qs.snapshot(), store.DefaultGraph
 			return &source{next: func() refs.Ref {
 				for id++; int(id) < snap.IDs(); id++ {
-					if inUse(snap, id) {
+					if snap.Mentions(id) {
 						return nodeOf(snap, id)
 					}
 				}

@@ -147,9 +147,3 @@ func idOf(snap *store.Snapshot, ref refs.Ref) (store.ID, bool) {
 	id, ok := snap.Lookup(TermOf(ref))
 	return id, ok && id != store.DefaultGraph
 }
-
-// inUse says whether any quad holds the term.
-func inUse(snap *store.Snapshot, id store.ID) bool {
-	return snap.Has(store.Quad{store.S: id}) || snap.Has(store.Quad{store.O: id}) ||
-		snap.Has(store.Quad{store.P: id}) || snap.Has(store.Quad{store.G: id})
-}

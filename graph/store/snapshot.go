@@ -130,6 +130,11 @@ func (s *Snapshot) Has(pattern Quad) bool {
 	return c.Next() != nil
 }
 
+// Mentions says whether any quad holds a term, at any position.
+func (s *Snapshot) Mentions(id ID) bool {
+	return s.Has(Quad{S: id}) || s.Has(Quad{O: id}) || s.Has(Quad{P: id}) || s.Has(Quad{G: id})
+}
+
 // Holds says whether the graph holds exactly this quad. An empty G is the default graph.
 func (s *Snapshot) Holds(q rdf.Quad) bool {
 	ids, known := s.terms.lookupQuad(q)
