@@ -22,7 +22,7 @@ import (
 const sites = `@prefix : <urn:x:> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 :roof :height "01"^^xsd:integer, "0.10"^^xsd:double, "71.22344896196893"^^xsd:double ; :name "Roof \"A\""@en .
 :a { :roof :since "2024-01-01T00:00:00.250+01:00"^^xsd:dateTime ; :near :yard . }
-:b { :roof :near :yard . :yard :owner [ :name "Ann" ] . }`
+:b { :roof :near :yard . :yard :owner [ :name "<urn:x:ann>" ] . }`
 
 func empty(t *testing.T) *store.Store {
 	s, _ := store.Open(t.Context(), nil)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cayleygraph/quad"
@@ -107,6 +108,9 @@ func (f CayleyFormat) Source(r io.Reader) Source {
 			if errors.Is(err, io.EOF) {
 				return nil
 			}
+			if !f.Binary {
+				next.Object = unescape(next.Object)
+			}
 			q := cayleystore.FromQuad(next)
 			if err == nil {
 				err = q.Check()
@@ -120,6 +124,23 @@ func (f CayleyFormat) Source(r io.Reader) Source {
 		}
 		return ctx.Err()
 	}
+}
+
+// unescape mends what Cayley's JSON reader leaves: its writer escapes the text of typed and tagged literals.
+func unescape(v quad.Value) quad.Value {
+	plain := func(text quad.String) quad.String {
+		if unquoted, err := strconv.Unquote(`"` + string(text) + `"`); err == nil {
+			return quad.String(unquoted)
+		}
+		return text
+	}
+	switch v := v.(type) {
+	case quad.LangString:
+		return quad.LangString{Value: plain(v.Value), Lang: v.Lang}
+	case quad.TypedString:
+		return quad.TypedString{Value: plain(v.Value), Type: v.Type}
+	}
+	return v
 }
 
 // NewWriter starts a document.
@@ -147,7 +168,8 @@ type cayleyWriter struct {
 
 func (w cayleyWriter) Write(q rdf.Quad) error {
 	out := cayleystore.ToQuad(q)
-	if _, native := out.Object.(quad.TypedStringer); native && !w.typed {
+	// In JSON a number would be respelled, and text such as "<a>" would read back as something else.
+	if !w.typed && q.O.Kind() == rdf.KindLiteral && q.O.Lang() == "" && quad.StringToValue(q.O.Value()) != out.Object {
 		out.Object = quad.TypedString{Value: quad.String(q.O.Value()), Type: quad.IRI(q.O.Datatype())}
 	}
 	return w.WriteQuad(out)
