@@ -79,8 +79,11 @@ func New(c Config) (*Server, error) {
 	s.Add(slices.Concat(
 		// One line for each file of routes.
 		s.actionRoutes(),
+		s.cayleyRoutes(),
 		s.editRoutes(),
 		s.identifyRoutes(),
+		s.graphRoutes(),
+		s.graphQLRoutes(),
 		s.ingestRoutes(),
 		s.operationRoutes(),
 		s.samplingRoutes(),

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/sensegraph/sensegraph/graph/gizmo"
 	"github.com/sensegraph/sensegraph/graph/store"
 	"github.com/sensegraph/sensegraph/plugins/builtin"
 	"github.com/sensegraph/sensegraph/plugins/host"
@@ -54,6 +55,7 @@ type App struct {
 	// Many commands need neither the graph nor the results of analysis, so these load on first use.
 	graph    lazy[*store.Store]
 	enricher lazy[*enrich.Enricher]
+	gizmo    lazy[*gizmo.Engine]
 }
 
 // Open loads the descriptions of the streams. It starts no analyzer.
@@ -126,6 +128,9 @@ func (a *App) Close() error {
 		e.Close()
 	}
 	a.Analyzers.Close()
+	if engine := a.gizmo.end(); engine != nil {
+		engine.Close()
+	}
 	if graph := a.graph.end(); graph != nil {
 		err = graph.Close()
 	}

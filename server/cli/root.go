@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sensegraph/sensegraph/graph/gizmo"
 	"github.com/sensegraph/sensegraph/plugins/builtin"
 	"github.com/sensegraph/sensegraph/server/version"
 )
@@ -32,6 +33,7 @@ type env struct {
 // ServeIfAsked turns this process into a helper of its parent, if it was started as one. Tests call it in TestMain.
 func ServeIfAsked() {
 	builtin.ServeIfAsked()
+	gizmo.ServeIfAsked()
 }
 
 // Main runs the program and exits.
@@ -105,7 +107,11 @@ how it behaves and how often to sample it, and publishes all that as a knowledge
 		e.analyzeCommand(),
 		e.streamsCommand(),
 	)
-	group("The graph:")// import, export, query
+	group("The graph:",
+		e.importCommand(),
+		e.exportCommand(),
+		e.queryCommand(),
+	)
 
 	group("Models and analyzers:",
 		e.trainCommand(),
