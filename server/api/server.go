@@ -87,6 +87,8 @@ func New(c Config) (*Server, error) {
 		s.ingestRoutes(),
 		s.operationRoutes(),
 		s.samplingRoutes(),
+		s.feedRoutes(),
+		s.readingsRoutes(),
 		s.streamRoutes(),
 	)...)
 	return s, nil

@@ -17,6 +17,7 @@ import (
 	"github.com/sensegraph/sensegraph/server/archive"
 	"github.com/sensegraph/sensegraph/server/describe"
 	"github.com/sensegraph/sensegraph/server/enrich"
+	"github.com/sensegraph/sensegraph/server/feed"
 	"github.com/sensegraph/sensegraph/server/mqtt"
 	"github.com/sensegraph/sensegraph/server/results"
 	"github.com/sensegraph/sensegraph/server/storage"
@@ -52,6 +53,7 @@ type App struct {
 	load    load
 	// subscriber is set if there is an MQTT broker.
 	subscriber atomic.Pointer[mqtt.Subscriber]
+	feeds      *feed.Gate
 	// Many commands need neither the graph nor the results of analysis, so these load on first use.
 	graph    lazy[*store.Store]
 	enricher lazy[*enrich.Enricher]
@@ -60,7 +62,7 @@ type App struct {
 
 // Open loads the descriptions of the streams. It starts no analyzer.
 func Open(c Config) (*App, error) {
-	a := &App{Engine: c.Engine, Dir: c.Dir, Log: cmp.Or(c.Log, slog.New(slog.DiscardHandler)), Analyzers: &analyzers.Set{}}
+	a := &App{Engine: c.Engine, Dir: c.Dir, Log: cmp.Or(c.Log, slog.New(slog.DiscardHandler)), Analyzers: &analyzers.Set{}, feeds: feed.NewGate()}
 	a.ctx, a.cancel = context.WithCancel(context.Background())
 	if err := a.open(c); err != nil {
 		return nil, errors.Join(err, a.Close())

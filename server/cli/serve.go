@@ -19,6 +19,7 @@ import (
 
 	"github.com/sensegraph/sensegraph/server/api"
 	"github.com/sensegraph/sensegraph/server/app"
+	"github.com/sensegraph/sensegraph/server/mqtt"
 	"github.com/sensegraph/sensegraph/server/tokens"
 )
 
@@ -37,6 +38,7 @@ type serveOptions struct {
 	Model      string `form:"model" doc:"Reference model made by train, or builtin; it is kept with the store"`
 	LogLevel   string `form:"log_level" doc:"Least level to log: debug (every request), info, warn or error"`
 	LogJSON    bool   `form:"log_json" doc:"Log as JSON Lines"`
+	mqtt.Settings
 
 	// prepare, if set, runs before the server announces itself.
 	prepare func(ctx context.Context, c *client) error
@@ -78,6 +80,12 @@ func (e *env) serve(ctx context.Context, opt serveOptions) (err error) {
 	if err != nil {
 		return err
 	}
+	var subscriber *mqtt.Subscriber
+	if opt.Broker != "" || len(opt.Topics) > 0 {
+		if subscriber, err = a.Subscriber(opt.Settings); err != nil {
+			return err
+		}
+	}
 	if err := a.Start(); err != nil {
 		return err
 	}
@@ -101,6 +109,9 @@ func (e *env) serve(ctx context.Context, opt serveOptions) (err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return serveUntil(ctx, context.Background(), public, handler, log) })
 	group.Go(func() error { return serveUntil(ctx, api.Trust(context.Background()), private, handler, log) })
+	if subscriber != nil {
+		group.Go(func() error { subscriber.Run(ctx); return nil })
+	}
 	group.Go(func() error {
 		if opt.prepare != nil {
 			if err := opt.prepare(ctx, e.through(handler)); err != nil {

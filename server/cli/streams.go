@@ -29,6 +29,7 @@ func (e *env) streamsCommand() *cobra.Command {
 		e.linkCommand(),
 		e.maskCommand(),
 		e.mergeCommand(),
+		e.exportReadingsCommand(),
 		e.deleteCommand(),
 	)
 	for _, sub := range cmd.Commands() {
