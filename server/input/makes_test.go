@@ -23,6 +23,16 @@ func TestMakes(t *testing.T) {
 		{name: "HOBOconnect", text: "#,Date-Time (PST/PDT),Ch: 1 - Temperature   (°C),End of File\n1,01/20/2023 10:00:00,5.5,\n2,07/20/2023 10:00:00,9.5,Logged\n",
 			want: "Ch: 1 - Temperature   (°C) [°C]: 2023-01-20T18:00=5.5 2023-07-20T17:00=9.5"},
 		{name: "zone in words", text: "#,Date-Time (Central European Standard Time),v\n1,2023-01-20 10:00:00,5.5\n", want: "v: 2023-01-20T09:00=5.5"},
+		{name: "zone in words that are not known", text: "#,Date-Time (Vanuatu Standard Time),v\n1,2023-01-20 10:00:00,5.5\n", says: says("--timezone")},
+		{name: "notes in the margin", want: "v: 2024-03-14T10:00=1 11:00=2 12:00=3 13:00=4 14:00=5 15:00=6 16:00=7 17:00=8",
+			text: "time,v\n2024-03-14 10:00,1,moved\n2024-03-14 11:00,2,,mean,4.5\n2024-03-14 12:00,3\n2024-03-14 13:00,4\n2024-03-14 14:00,5\n" +
+				"2024-03-14 15:00,6\n2024-03-14 16:00,7\n2024-03-14 17:00,8\n"},
+		{name: "serial number on the first row only", want: "0042/Celsius(°C) [°C]: 2024-03-14T10:00=1.5 11:00=2 12:00=3 13:00=4 14:00=5",
+			text: "Fridge,Time,Celsius(°C),Serial Number\n1,2024-03-14 10:00,1.5,0042\n2,2024-03-14 11:00,2\n3,2024-03-14 12:00,3\n4,2024-03-14 13:00,4\n5,2024-03-14 14:00,5\n"},
+		{name: "a date among the settings", want: "TA [K]: 2020-01-01T00:00=270 01:00=271",
+			text: "SMET 1.1 ASCII\n[HEADER]\nstation_name = Upper Pass\ncreation = 2021-05-05T10:00\nfields = timestamp TA\n[DATA]\n2020-01-01T00:00 270\n2020-01-01T01:00 271\n"},
+		{name: "a legend that speaks of dates", want: "260/T: 2020-01-01T01:00=8",
+			text: "# YYYYMMDD : date (YYYY=year,MM=month,DD=day)\n# HH : time (hour, UT, ending)\n# STN,YYYYMMDD,HH,    T\n  260,20200101,    1,    8\n"},
 		{name: "USGS daily, two sites", refused: 1, says: says("station MILL CREEK AT ELM.", "7_00060_00003 is Discharge", `"Ice"`), text: `# Sites
 #    USGS 01000001 MILL CREEK AT ELM
 #    TS   parameter     statistic     Description

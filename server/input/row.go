@@ -42,6 +42,7 @@ type measure struct {
 // group is the rows that agree in every column that tells series apart.
 type group struct {
 	key      string
+	station  []byte
 	streams  []*stream // one for each measure
 	sequence stamp.Sequence
 }
@@ -164,6 +165,9 @@ func (t *table) refuseRow(cells [][]byte, line int64, describe func() string) {
 func (t *table) groupOf(cells [][]byte) *group {
 	t.key = t.key[:0]
 	for _, i := range t.keys {
+		if len(cells[i]) == 0 && t.last != nil && t.Columns[i].Role == layout.StationID && t.Separator != 0 {
+			cells[i] = t.last.station // named on its first row only
+		}
 		t.key = append(append(t.key, cells[i]...), 0)
 	}
 	if t.last == nil || t.last.key != string(t.key) {
@@ -183,6 +187,11 @@ func (t *table) newGroup(key string, cells [][]byte) *group {
 	unit := strings.Join(t.texts(cells, layout.Unit), " ")
 	qualifiers := t.texts(cells, layout.Qualifier)
 	g := &group{key: key, streams: make([]*stream, len(t.measures))}
+	for _, i := range t.keys {
+		if t.Columns[i].Role == layout.StationID {
+			g.station = bytes.Clone(cells[i])
+		}
+	}
 	for i, m := range t.measures {
 		column, qualifier := Column{Station: station, Name: m.Name, Unit: m.Unit, Description: m.Description}, qualifiers
 		if m.Main && variable != "" {

@@ -115,9 +115,10 @@ func (s *sample) tableAt(start int, timeColumn string, inherited *Facts) (t *Tab
 	if found, err := t.findClock(g, timeColumn); !found {
 		return nil, 0, err
 	}
-	timedFromStart := t.Clock.shaped(g[0])
+	first, fits := t.Fit(slices.Clip(data[0].cells), data[0].text)
+	timedFromStart := fits && t.Clock.shaped(first)
 	g = slices.DeleteFunc(g, func(cells [][]byte) bool { return !t.Clock.shaped(cells) })
-	if len(g) == 0 || h.names == nil && !timedFromStart || !s.dense(start, data, t, len(g)) {
+	if len(g) == 0 || !timedFromStart && timeName(t.Columns[t.Clock.First()].heading) == 0 || !s.dense(start, data, t, len(g)) {
 		return nil, 0, nil
 	}
 	if err := h.checkWidth(data, s.separator); err != nil {

@@ -23,7 +23,7 @@ func (t *Table) findClock(g grid, timeColumn string) (found bool, err error) {
 	} else {
 		score := t.findDate(g)
 		// A full set of parts beats a date column that is only a remark, such as the day of installation.
-		if parts := newClock(); score <= 0 && t.findParts(g, &parts) {
+		if parts := newClock(); score <= 2 && t.findParts(g, &parts) {
 			*c = parts
 		}
 	}
@@ -91,6 +91,7 @@ func (t *Table) findDate(g grid) (best int) {
 			{8, !g.constant(i)},
 			{4, !dateOnly(g, i, form) || i+1 < len(t.Columns) && g.share(i+1, isClock) >= 0.6},
 			{1, first.HasOffset || stamp.FindZone(column.heading) != ""},
+			{2, form == stamp.Text},
 			{1, mainTimeName(column.key)},
 			{-3, slices.ContainsFunc(said, vocabulary(" end ende stop to max min received updated modified ").has)},
 			{-12, g.share(i, func(cell []byte) bool { return validTime(cell, form) }) == 0},
@@ -117,7 +118,7 @@ func (t *Table) formOf(g grid, i int, demanded bool) (stamp.Form, bool) {
 	if !demanded && named == 0 && !leading {
 		return 0, false
 	}
-	dayCount := demanded || named > 0 && (g.any(i, isFraction) || column.key != "time" && named == surely)
+	dayCount := demanded || column.key == "julian" || named == surely && (column.key != "time" || g.any(i, isFraction))
 	for form := stamp.Compact; form <= stamp.Julian; form++ {
 		if form >= stamp.Serial && !dayCount {
 			break

@@ -36,7 +36,7 @@ func (s *sample) headerAbove(start int, data []*row) header {
 		if at >= 0 && (r.blank || r.data) || r.data && s.rows[i].numbers == 0 {
 			break
 		}
-		if !r.wordy || r.comment && !s.fits(r, h.width) {
+		if !r.wordy || r.setting && r.timeName == 0 || r.comment && !s.fits(r, h.width) {
 			continue
 		}
 		block = append(block, r)
@@ -115,8 +115,11 @@ func (s *sample) fits(r *row, width int) bool {
 // namesScore rates a row as the one that names the columns. A row with no rival needs no close look.
 func namesScore(r *row, rivals bool) int {
 	score := 2 * r.timeName
-	if r.comment {
-		score -= 3
+	if r.comment { // a legend above a commented header speaks of dates too
+		score = 2*min(r.timeName, maybe) - 3
+	}
+	if r.setting {
+		score -= 6
 	}
 	if rivals && (isFormatRow(r) || unitShare(r) >= 0.6 && slices.ContainsFunc(r.cells, func(c []byte) bool { return len(c) > 1 && isUnit(rows.Text(c)) }) ||
 		string(r.cells[0]) == "TS") {

@@ -32,7 +32,7 @@ const (
 	monthNames   vocabulary = " month mm mo mon mn monat mes mois maand "
 	dayNames     vocabulary = " day dd dy da tag dia día jour dag dayofmonth "
 	yearDayNames vocabulary = " doy jday julianday dayofyear yday julian jd day "
-	hourNames    vocabulary = " hour hh hr h hora stunde heure uur hhmm hhmmss hrmn hourminute time horautc "
+	hourNames    vocabulary = " hour hh hr h hora stunde heure uur hhmm hhmmss hrmn hrmin hourminute time horautc "
 	minuteNames  vocabulary = " minute minutes min mm mn mi minuto "
 	secondNames  vocabulary = " second seconds sec ss "
 	milliNames   vocabulary = " ms msec millisecond milliseconds "
@@ -42,14 +42,14 @@ const (
 
 	// stationNames is in order of preference.
 	stationNames vocabulary = " stationid stationsid siteno siteid sitecode stationcode stationnumber stationno stationabbr climateid " +
-		"numposte stn stid station site buoy platform sensorid deviceid loggerid nodeid moteid deveui locationid device logger node " +
+		"numposte stn stid station site buoy platform monitoringlocationid sensorid sensorindex deviceid loggerid nodeid moteid deveui locationid device logger node " +
 		"macaddress mac serialnumber serial stationname sitename devicename locationname location room "
 	stationTitleNames vocabulary = " stationname sitename devicename locationname nomusuel name "
-	variableNames     vocabulary = " entityid statisticid field variable variablename variablecode parameter parametername param metric " +
+	variableNames     vocabulary = " entityid statisticid field variable variablename variablecode parameter parametername parametercode param metric " +
 		"measurement measure quantity property observedproperty pollutant element datatype sensortype type sensor sensorname " +
 		"name channel topic key feed feedid series stream datastream tag "
 	valueNames vocabulary = " value state reading result val measurement samplemeasurement datavalue resultvalue mean wert valor valeur "
-	unitNames  vocabulary = " unit units uom unitofmeasurement unitsofmeasure einheit "
+	unitNames  vocabulary = " unit units uom unitofmeasurement unitofmeasure unitsofmeasure einheit "
 	levelNames vocabulary = " depth height level z altitude channel port "
 
 	rowNumberNames   vocabulary = " # record recordid recordnumber recnum recno entryid rowid rownumber lineno line# unnamed0 "

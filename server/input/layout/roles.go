@@ -38,6 +38,10 @@ func (t *Table) free(names vocabulary, test func(column int) bool) int {
 	return best
 }
 
+func (t *Table) has(role Role) bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Role == role })
+}
+
 // findTags reads a table exported from InfluxDB, whose series key is _measurement and the plain columns after it.
 func (t *Table) findTags() {
 	at := slices.IndexFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, "_measurement") })
@@ -79,7 +83,7 @@ func (t *Table) findVariables(g grid) {
 			c.Role = Variable
 		}
 	}
-	if !slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Role == Variable }) && g.share(value, isNumber) == 0 {
+	if !t.has(Variable) && g.share(value, isNumber) == 0 {
 		t.Columns[value].Main = false
 	}
 }
@@ -90,7 +94,7 @@ func (t *Table) findStation(g grid) {
 		key := t.Columns[i].key
 		return g.labels(i) && (g.any(i, isText) || !vocabulary(" room device node logger platform location ").has(key) || t.steadyOrCycling(g, i))
 	}
-	if !slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Role == StationID }) {
+	if !t.has(StationID) {
 		id := t.free(stationNames, identifies)
 		if id == none {
 			id = t.free(" sensor sensorname name id topic ", func(i int) bool {
@@ -134,8 +138,10 @@ func (t *Table) roleOf(g grid, i int) Role {
 		return Longitude
 	case elevationNames.has(c.key):
 		return Elevation
+	case c.key == "depth" && len(g) > 1 && g.constant(i) && t.has(StationID) && slices.ContainsFunc(t.Columns, func(c Column) bool { return latitudeNames.has(c.key) }):
+		return Qualifier // a mooring's instruments, one after another
 	case rowNumberNames.has(c.key) || c.key == "id",
-		len(g) > 1 && (maybeNumberNames.has(c.key) || i == 0 && (c.key == "" || isNumber([]byte(c.key)))) && g.counts(i),
+		len(g) > 1 && (maybeNumberNames.has(c.key) || i == 0 && (c.key == "" || len(g) >= 5)) && g.counts(i),
 		bookkeepingNames.has(c.key) && c.key != "result" || calendarNames.has(c.key) || zoneNames.has(c.key),
 		isTime && timeName(c.heading) > 0 || g.share(i, isDate) >= 0.5 || mainTimeName(c.key),
 		flagNames.has(c.key) || slices.ContainsFunc(said, flagWords.has) || t.qualifiesAnother(c.Name):
@@ -177,7 +183,7 @@ func (t *Table) splitRepeats(g grid) {
 	left := t.clashes(g, keys)
 	for i := 0; i < len(t.Columns) && left*4 >= len(g); i++ {
 		c := &t.Columns[i]
-		if !c.Role.Measures() || c.Main || 2*distinct(g, i) > len(g)+1 || g.share(i, isText) < 0.9 && !levelNames.has(c.key) {
+		if !c.Role.Measures() || c.Main || 2*distinct(g, i) > len(g)+1 || g.share(i, isText) < 0.9 && !levelNames.has(c.key) && c.Role == Value {
 			continue
 		}
 		if fewer := t.clashes(g, append(keys, i)); 2*fewer <= left {
@@ -221,7 +227,7 @@ func (t *Table) findSpellings(g grid) {
 		switch vote := cmp.Or(votes[i], all); {
 		case vote < 0:
 			t.Columns[i].Mark = number.Comma
-		case vote > 0 || grouped || t.Separator == ',' && g.any(i, func(cell []byte) bool { return len(cell) > 0 && !bytes.ContainsAny(cell, ",") }):
+		case vote > 0 || grouped || t.Separator == ',' && g.any(i, func(cell []byte) bool { return isNumber(cell) && !bytes.ContainsAny(cell, ",") }):
 			t.Columns[i].Mark = number.Point
 		}
 	}

@@ -22,7 +22,8 @@ type row struct {
 	cells       [][]byte
 	first, last int64 // line numbers
 
-	blank, comment bool
+	// setting says that the row is of the form "key: value".
+	blank, comment, setting bool
 	// data says that the row looks like readings, and wordy that it could be part of a header.
 	data, wordy    bool
 	numbers, texts int
@@ -67,7 +68,11 @@ func (r *row) survey() {
 		r.timeName = max(r.timeName, timeName(rows.Text(r.cells[i])))
 	}
 	numeric := epochs > 0 || r.numbers > 0 && r.numbers >= texts && r.timeName < surely
-	r.data = !r.comment && len(r.cells) >= 2 && (dates > 0 || numeric)
+	if len(r.cells) > 1 {
+		key := r.cells[0]
+		r.setting = bytes.HasSuffix(key, []byte{':'}) || bytes.Contains(key, []byte(" = ")) || string(r.cells[1]) == "="
+	}
+	r.data = !r.comment && !r.setting && len(r.cells) >= 2 && (dates > 0 || numeric)
 	r.texts = texts
 	r.wordy = !r.blank && dates == 0 && !numeric
 }

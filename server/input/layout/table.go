@@ -96,7 +96,9 @@ func (t *Table) Fit(cells [][]byte, line []byte) (_ [][]byte, ok bool) {
 	case len(cells) == width:
 		return cells, true
 	case len(cells) > width:
-		return cells, filled(cells[width:]) == 0
+		// Words, or anything past a gap, are notes in the margin. Numbers mean that the row has slipped.
+		slipped := slices.ContainsFunc(cells[width:], isNumber) || t.Separator == rows.Spaces && !isText(cells[width])
+		return cells, len(cells[width]) == 0 || !slipped
 	case t.Separator == rows.Spaces:
 		if placed, ok := place(cells, line, t.spans); ok {
 			return placed, true

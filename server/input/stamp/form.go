@@ -62,7 +62,7 @@ func (s *Stamp) ParseForm(text []byte, form Form) bool {
 // Rounded recognises a number such as 2.01101E+11, which a spreadsheet has cut too short to be a time.
 func Rounded(text []byte) bool {
 	exponent := bytes.IndexAny(text, "eE")
-	return exponent >= 0 && exponent < 11
+	return exponent >= 0 && exponent < 8
 }
 
 func (s *Stamp) parseCompact(text []byte) bool {

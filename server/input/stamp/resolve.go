@@ -24,7 +24,7 @@ type Resolver struct {
 
 	assume   func(string)
 	given    *time.Location
-	fallback *zone
+	fallback *zone  // nil if the file states a zone that is not known
 	note     string // said the first time that fallback is used
 	named    map[string]*zone
 }
@@ -61,6 +61,8 @@ func (r *Resolver) StateZone(name string) {
 		r.fallback, r.note = stated, fmt.Sprintf("times are in %s, as the file states", stated.location)
 	case r.given != nil:
 		r.fallback, r.note = &zone{location: r.given}, fmt.Sprintf("times are in %s, as given", r.given)
+	case name != "":
+		r.fallback, r.note = nil, ""
 	default:
 		r.fallback, r.note = &zone{location: time.UTC}, "no time zone is stated, so UTC is used"
 	}
@@ -113,7 +115,9 @@ func (r *Resolver) Instant(s *Stamp, series *Sequence) (int64, error) {
 		}
 	}
 	if z == nil {
-		if z = r.fallback; r.note != "" {
+		if z = r.fallback; z == nil {
+			return 0, ErrZone
+		} else if r.note != "" {
 			r.assume(r.note)
 			r.note = ""
 		}

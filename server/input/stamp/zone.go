@@ -1,6 +1,7 @@
 package stamp
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -94,18 +95,19 @@ var zonePatterns = sync.OnceValue(func() []*regexp.Regexp {
 		regexp.MustCompile(`(?i)(?:GMT|UTC) ?[+-] ?\d{1,4}(?:[:.]\d{1,2})?`),
 		regexp.MustCompile(`[+-]\d\d:\d\d`),
 		regexp.MustCompile(`[A-Z][A-Za-z]+(?:/[A-Z][A-Za-z_]+)+`),
-		regexp.MustCompile(`(?:[A-Z][a-z]+ )+(?:Standard|Daylight|Summer) Time`),
+		regexp.MustCompile(`(?:[A-Z][A-Za-z.-]+ )+(?:Standard|Daylight|Summer) Time`),
 		regexp.MustCompile(`(?i)utc|gmt`),
 		regexp.MustCompile(`[A-Za-z]{3,}`),
 	}
 })
 
-// FindZone returns the zone that a heading such as "Date Time, GMT+01:00" names, in a form that LookupZone reads.
+// FindZone returns the zone that a heading such as "Date Time, GMT+01:00" names. LookupZone reads the result,
+// unless it is the full name of a zone that is not known.
 func FindZone(heading string) string {
 	for _, pattern := range zonePatterns() {
 		for _, name := range pattern.FindAllString(heading, 8) {
-			if strings.HasSuffix(name, " Time") {
-				name = initials(name)
+			if strings.HasSuffix(name, " Time") && !strings.Contains(name, "Local") {
+				return cmp.Or(abbreviate(name), name)
 			}
 			_, abbreviated := abbreviations()[strings.ToUpper(name)]
 			if abbreviated || strings.ContainsAny(name, "+-/") {
@@ -118,13 +120,25 @@ func FindZone(heading string) string {
 	return ""
 }
 
-// initials abbreviates a zone's full name, as Pacific Daylight Time to PDT.
-func initials(name string) string {
-	name = strings.NewReplacer("European Standard", "European", "Europe Standard", "Europe", "Europe Daylight", "Europe Summer",
-		"Alaskan", "A K", "Alaska", "A K", "Time ", "", "Date ", "").Replace(name)
-	var letters []byte
-	for word := range strings.FieldsSeq(name) {
-		letters = append(letters, word[0])
+// regions gives the standard and the summer time of each region that full names use.
+const regions = `Australian Eastern=AEST AEDT,Australian Central=ACST ACDT,Australian Western=AWST AWST,New Zealand=NZST NZDT,` +
+	`Central European=CET CEST,Central Europe=CET CEST,W. Europe=CET CEST,Romance=CET CEST,Eastern European=EET EEST,` +
+	`Western European=WET WEST,British=GMT +01:00,Eastern=EST EDT,Central=-06:00 CDT,Mountain=MST MDT,Pacific=-08:00 PDT,` +
+	`Alaska=AKST AKDT,Alaskan=AKST AKDT,Hawaii-Aleutian=HST HDT,Hawaiian=HST HDT,Atlantic=-04:00 ADT,Newfoundland=NST NDT,` +
+	`India=+05:30 +05:30,China=+08:00 +08:00,Japan=JST JST,Korean=KST KST,Singapore=SGT SGT,South Africa=SAST SAST,Brasilia=BRT BRST`
+
+// abbreviate turns Pacific Daylight Time into PDT. It returns "" for a region that it does not know.
+func abbreviate(name string) string {
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "Date "), "Time ")
+	for entry := range strings.SplitSeq(regions, ",") {
+		region, zones, _ := strings.Cut(entry, "=")
+		standard, summer, _ := strings.Cut(zones, " ")
+		switch strings.TrimPrefix(name, region) {
+		case " Standard Time":
+			return standard
+		case " Daylight Time", " Summer Time":
+			return summer
+		}
 	}
-	return string(letters)
+	return ""
 }
