@@ -16,7 +16,6 @@ import (
 const (
 	stateKey    = "state"
 	modelPrefix = "models/"
-	modelPiece  = 1 << 20
 	// modelWords bounds a model learned from the user's corpus, at about 14 MB.
 	modelWords = 100_000
 )
@@ -32,8 +31,6 @@ type state struct {
 func (s state) modelPrefix() string {
 	return modelPrefix + corpus.Digest(strings.Join(s.Segments, " ")) + "/"
 }
-
-func (s state) pieceKey(i int) string { return fmt.Sprintf("%s%d", s.modelPrefix(), i) }
 
 func readState(ctx context.Context, host sdk.Host) (state, error) {
 	s, err := corpus.ReadJSON[state](ctx, host, stateKey)
@@ -80,16 +77,11 @@ func (l lookup) models(ctx context.Context) ([]*embedding.Model, error) {
 	}
 	models := []*embedding.Model{embedding.Builtin()}
 	if l.Pieces > 0 {
-		var data strings.Builder
-		data.Grow(l.Pieces * modelPiece)
-		for i := range l.Pieces {
-			piece, err := l.host.Blob(ctx, l.pieceKey(i))
-			if err != nil {
-				return nil, fmt.Errorf("word model: %w", err)
-			}
-			data.Write(piece)
+		data, err := corpus.ReadPieces(ctx, l.host, l.modelPrefix(), l.Pieces)
+		if err != nil {
+			return nil, fmt.Errorf("word model: %w", err)
 		}
-		local, err := embedding.Decode(data.String())
+		local, err := embedding.Decode(data)
 		if err != nil {
 			return nil, err
 		}
@@ -150,11 +142,8 @@ func (s *state) learn(ctx context.Context, host sdk.Host) error {
 	} else if err != nil {
 		return err
 	}
-	for piece := range slices.Chunk(data, modelPiece) {
-		if err := host.PutBlob(ctx, s.pieceKey(s.Pieces), piece); err != nil {
-			return err
-		}
-		s.Pieces++
+	if s.Pieces, err = corpus.WritePieces(ctx, host, s.modelPrefix(), data); err != nil {
+		return err
 	}
 	model, err := embedding.Decode(string(data))
 	if err == nil {

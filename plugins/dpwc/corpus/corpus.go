@@ -155,6 +155,27 @@ func readAll[T any](ctx context.Context, host sdk.Host, prefix string) ([]T, err
 	})
 }
 
+// ReadPieces joins the blobs whose keys are prefix and a number below n.
+func ReadPieces(ctx context.Context, host sdk.Host, prefix string, n int) (string, error) {
+	pieces := make([][]byte, n)
+	err := each(n, func(i int) (err error) {
+		pieces[i], err = host.Blob(ctx, fmt.Sprint(prefix, i))
+		return err
+	})
+	var joined strings.Builder
+	joined.Grow(n * len(pieces[0]))
+	for _, piece := range pieces {
+		joined.Write(piece)
+	}
+	return joined.String(), err
+}
+
+// WritePieces stores data for [ReadPieces] and returns the number of pieces.
+func WritePieces(ctx context.Context, host sdk.Host, prefix string, data []byte) (int, error) {
+	pieces := slices.Collect(slices.Chunk(data, 512<<10))
+	return len(pieces), each(len(pieces), func(i int) error { return host.PutBlob(ctx, fmt.Sprint(prefix, i), pieces[i]) })
+}
+
 // each calls work for the numbers below n, a few at a time, and returns the first error.
 func each(n int, work func(i int) error) error {
 	group, ctx := errgroup.WithContext(context.Background())

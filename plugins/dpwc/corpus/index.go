@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"github.com/sensegraph/sensegraph/plugins/dpwc/text"
 	"github.com/sensegraph/sensegraph/plugins/sdk"
@@ -17,6 +18,9 @@ const (
 	k1 = 1.2
 	b  = .75
 )
+
+// cacheBytes bounds the documents that an index keeps in memory.
+const cacheBytes = 64 << 20
 
 // Index searches some segments. It is safe for concurrent use.
 type Index struct {
@@ -35,8 +39,10 @@ func Open(ctx context.Context, host sdk.Host, segments []string) (*Index, error)
 	if err != nil {
 		return nil, err
 	}
-	total := 0
+	total, room := 0, new(atomic.Int64)
+	room.Store(cacheBytes)
 	for _, s := range x.segments {
+		s.room = room
 		x.documents += len(s.lengths)
 		for i := range len(s.lengths) {
 			total += int(s.lengths[i])

@@ -3,6 +3,8 @@ package corpus
 import (
 	"context"
 	"fmt"
+	"sync"
+	"sync/atomic"
 
 	"github.com/sensegraph/sensegraph/plugins/dpwc/text"
 	"github.com/sensegraph/sensegraph/plugins/sdk"
@@ -15,6 +17,9 @@ type segment struct {
 	shards  int
 	firsts  []int
 	lengths string
+	// blocks caches documents by block. room is the bytes left for that, shared within an index, or nil for none.
+	blocks sync.Map
+	room   *atomic.Int64
 }
 
 // A cursor reads a blob. Past its end it yields zeros and empty strings, and sets short.
@@ -103,38 +108,43 @@ func (s *segment) postings(ctx context.Context, host sdk.Host, word string, coun
 	return nil
 }
 
+// block reads a block, and keeps it while the segment's cache has room.
+func (s *segment) block(ctx context.Context, host sdk.Host, n int) (string, error) {
+	if data, ok := s.blocks.Load(n); ok {
+		return data.(string), nil
+	}
+	data, err := host.Blob(ctx, partKey(s.id, "documents", n))
+	if err != nil {
+		return "", fmt.Errorf("segment %s: %w", s.id, err)
+	}
+	block := string(data)
+	if s.room != nil && s.room.Add(-int64(len(block))) >= 0 {
+		s.blocks.Store(n, block)
+	}
+	return block, nil
+}
+
 // readBlock visits the documents of a block that wanted accepts.
 func (s *segment) readBlock(ctx context.Context, host sdk.Host, block int, wanted func(number int) bool, visit func(number int, d Document) error) error {
-	data, err := host.Blob(ctx, partKey(s.id, "documents", block))
-	if err != nil {
-		return fmt.Errorf("segment %s: %w", s.id, err)
-	}
-	c := cursor{data: string(data)}
-	readWords := func(keep bool) (words []string) {
-		n := c.count()
-		if keep {
-			words = make([]string, 0, n)
+	data, err := s.block(ctx, host, block)
+	for c, number := (cursor{data: data}), s.firsts[block]; c.data != "" && err == nil; number++ {
+		record := cursor{data: c.text()}
+		if !wanted(number) && !c.short {
+			continue
 		}
-		for range n {
-			if id := c.number(); keep && id < s.words.Len() {
+		url, title := record.text(), record.number()
+		words := make([]string, 0, len(record.data)/2)
+		for record.data != "" {
+			if id := record.number(); id < s.words.Len() {
 				words = append(words, s.words.Word(id))
 			}
 		}
-		return words
-	}
-	for number := s.firsts[block]; c.data != ""; number++ {
-		keep := wanted(number)
-		d := Document{URL: c.text(), Title: readWords(keep), Body: readWords(keep)}
-		if c.short {
+		if record.short || title > len(words) {
 			return s.damaged()
 		}
-		if keep {
-			if err := visit(number, d); err != nil {
-				return err
-			}
-		}
+		err = visit(number, Document{words[:title:title], words[title:], url})
 	}
-	return nil
+	return err
 }
 
 // Each visits the documents of segments in the order that they were added.

@@ -19,7 +19,7 @@ import (
 //	             and each document's length in one byte
 //	postings/N   for each word whose number is N modulo the shards: the size of its list, then pairs of
 //	             the step to its next document and its count there
-//	documents/N  for each document: its URL, title and body, each led by its length
+//	documents/N  for each document, led by its size: its URL, led by its length; its title's length; its words
 //
 // The sizes make a search read little besides what it needs, and keep the blobs few.
 const (
@@ -148,15 +148,15 @@ func (w *Writer) shards(words int) [][]byte {
 }
 
 func (w *Writer) blocks() (blocks [][]byte, firsts []int) {
+	var record []byte
 	for number, d := range w.documents {
 		if number == 0 || len(blocks[len(blocks)-1]) >= blockBytes {
 			blocks, firsts = append(blocks, nil), append(firsts, number)
 		}
-		block := append(appendNumbers(blocks[len(blocks)-1], len(d.url)), d.url...)
-		for _, part := range [][]uint32{d.words[:d.title], d.words[d.title:]} {
-			block = appendNumbers(appendNumbers(block, len(part)), part...)
-		}
-		blocks[len(blocks)-1] = block
+		record = append(appendNumbers(record[:0], len(d.url)), d.url...)
+		record = appendNumbers(appendNumbers(record, d.title), d.words...)
+		block := &blocks[len(blocks)-1]
+		*block = append(appendNumbers(*block, len(record)), record...)
 	}
 	return blocks, firsts
 }
