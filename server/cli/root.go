@@ -116,14 +116,13 @@ how it behaves and how often to sample it, and publishes all that as a knowledge
 	group("Models and analyzers:",
 		e.trainCommand(),
 		e.evaluateCommand(),
+		e.wordsCommand(),
 	)
 
 	group("Generating and sampling:",
 		e.generateCommand(),
 		e.samplingCommand(),
 	)
-
-	// words
 
 	// plugin
 

@@ -20,7 +20,7 @@ func Wide(w io.Writer, all []Series, zone *time.Location) error {
 	out := []byte("time")
 	cursors := make([]*cursor, len(all))
 	for i, s := range all {
-		out = appendText(append(out, ','), s.heading(s.Station+"/"+s.Column, s.Unit))
+		out = AppendText(append(out, ','), s.heading(s.Station+"/"+s.Column, s.Unit))
 		cursors[i] = newCursor(s.Readings)
 		defer cursors[i].stop()
 	}
@@ -57,7 +57,7 @@ func Long(w io.Writer, all []Series, zone *time.Location) error {
 	for _, s := range all {
 		var start []byte
 		for _, text := range []string{s.Station, s.heading(s.Column, ""), s.Unit} {
-			start = append(appendText(start, text), ',')
+			start = append(AppendText(start, text), ',')
 		}
 		err := s.Readings(func(times []int64, values []float64) (err error) {
 			for i := 0; i < len(times) && err == nil; i++ {
@@ -87,8 +87,8 @@ func (s Series) heading(name, unit string) string {
 	return name
 }
 
-// appendText writes a cell that a spreadsheet shows as text, whichever separator it expects.
-func appendText(out []byte, text string) []byte {
+// AppendText writes a cell that a spreadsheet shows as text, whichever separator it expects.
+func AppendText(out []byte, text string) []byte {
 	if start := strings.TrimLeft(text, " \t\r\n"); start != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) {
 		text = "'" + text
 	}
