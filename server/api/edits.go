@@ -22,9 +22,10 @@ type Amend struct {
 
 // MergeRequest moves the readings of one stream into another or, with Stations, those of a whole station.
 type MergeRequest struct {
-	Into     string `json:"into"`
-	From     string `json:"from"`
-	Stations bool   `json:"stations,omitempty"`
+	Into          string `json:"into"`
+	From          string `json:"from"`
+	Stations      bool   `json:"stations,omitempty"`
+	DropConflicts bool   `json:"drop_conflicts,omitempty" doc:"Where the two differ at one time, keep the reading of into instead of refusing"`
 }
 
 // Deletion names streams to delete, and in the reply gives their IDs.
@@ -70,9 +71,9 @@ func (s *Server) editRoutes() []Route {
 		Body: MergeRequest{}, Reply: archive.Report{}, Long: true,
 		Handle: withBody(func(c *gin.Context, m MergeRequest) (any, error) {
 			if m.Stations {
-				return s.App.MergeStations(c.Request.Context(), m.Into, m.From)
+				return s.App.MergeStations(c.Request.Context(), m.Into, m.From, archive.OnConflict(m.DropConflicts))
 			}
-			return s.App.Merge(c.Request.Context(), m.Into, m.From)
+			return s.App.Merge(c.Request.Context(), m.Into, m.From, archive.OnConflict(m.DropConflicts))
 		}),
 	}, {
 		Method: "POST", Path: "/api/v1/delete", Scope: tokens.Write, Summary: "Delete streams with their readings and triples",

@@ -164,7 +164,7 @@ func (a *App) Unmask(ctx context.Context, ref, maskID string) (Stream, error) {
 }
 
 // Merge moves one stream's readings into another, and removes the first.
-func (a *App) Merge(ctx context.Context, intoRef, fromRef string) (*archive.Report, error) {
+func (a *App) Merge(ctx context.Context, intoRef, fromRef string, onConflict archive.OnConflict) (*archive.Report, error) {
 	into, err := a.Resolve(intoRef)
 	if err != nil {
 		return nil, err
@@ -173,7 +173,7 @@ func (a *App) Merge(ctx context.Context, intoRef, fromRef string) (*archive.Repo
 	if err != nil {
 		return nil, err
 	}
-	report, err := a.Archive.Merge(ctx, into.ID, from.ID)
+	report, err := a.Archive.Merge(ctx, into.ID, from.ID, onConflict)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +181,7 @@ func (a *App) Merge(ctx context.Context, intoRef, fromRef string) (*archive.Repo
 }
 
 // MergeStations moves all the streams of one station into another, joining those with the same name.
-func (a *App) MergeStations(ctx context.Context, intoRef, fromRef string) (*archive.Report, error) {
+func (a *App) MergeStations(ctx context.Context, intoRef, fromRef string, onConflict archive.OnConflict) (*archive.Report, error) {
 	into, err := a.ResolveStation(intoRef)
 	if err != nil {
 		return nil, err
@@ -194,7 +194,7 @@ func (a *App) MergeStations(ctx context.Context, intoRef, fromRef string) (*arch
 	for _, st := range a.Archive.StreamsOf(from.ID) {
 		ids = append(ids, st.ID)
 	}
-	report, err := a.Archive.MergeStations(ctx, into.ID, from.ID)
+	report, err := a.Archive.MergeStations(ctx, into.ID, from.ID, onConflict)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -41,8 +43,9 @@ type Archive struct {
 
 	mu        sync.RWMutex
 	records   map[string]*record
-	byStation idSets // streams and their forwarders
-	byName    idSets // streams only
+	byStation members
+	byName    idSets          // streams only
+	linked    map[string]bool // the streams that have an upstream gauge
 	listeners []func(string)
 
 	stopFollowing func()
@@ -52,7 +55,7 @@ type Archive struct {
 func Open(ctx context.Context, engine storage.Engine, opt Options) (*Archive, error) {
 	a := &Archive{
 		engine: engine, opt: opt, stageLimit: 1 << 20, batchLimit: 4 << 20,
-		records: map[string]*record{}, byStation: idSets{}, byName: idSets{}, stopFollowing: func() {},
+		records: map[string]*record{}, byStation: members{}, byName: idSets{}, linked: map[string]bool{}, stopFollowing: func() {},
 	}
 	if err := a.load(ctx); err != nil {
 		a.Close()
@@ -98,42 +101,45 @@ func (a *Archive) Resolve(id string) (*Stream, bool) {
 // Streams lists every stream, each station's together and in the order that they came.
 func (a *Archive) Streams() []*Stream {
 	a.mu.RLock()
-	all := make([]*record, 0, len(a.records))
-	for _, r := range a.records {
-		all = append(all, r)
-	}
-	a.mu.RUnlock()
-	return sortedStreams(all)
-}
-
-// StreamsOf lists a station's streams in the order that they came.
-func (a *Archive) StreamsOf(stationID string) []*Stream { return sortedStreams(a.recordsOf(stationID)) }
-
-func (a *Archive) recordsOf(stationID string) []*record {
-	a.mu.RLock()
 	defer a.mu.RUnlock()
-	var all []*record
-	for id := range a.byStation[stationID] {
-		all = append(all, a.records[id])
+	all := make([]*Stream, 0, len(a.records))
+	for _, station := range slices.Sorted(maps.Keys(a.byStation)) {
+		all = a.appendStreams(all, station, math.MaxInt)
 	}
 	return all
 }
 
-func byArrival(a, b *record) int {
-	if a.Station != b.Station {
-		return cmp.Compare(a.Station, b.Station)
-	}
-	return cmp.Or(cmp.Compare(a.position, b.position), cmp.Compare(a.ID, b.ID))
+// StreamsOf lists a station's streams in the order that they came.
+func (a *Archive) StreamsOf(stationID string) []*Stream { return a.Siblings(stationID, math.MaxInt) }
+
+// Siblings is the first most of StreamsOf, at a cost that does not depend on how many more there are.
+func (a *Archive) Siblings(stationID string, most int) []*Stream {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	return a.appendStreams(nil, stationID, most)
 }
 
-func sortedStreams(records []*record) []*Stream {
-	records = slices.DeleteFunc(records, func(r *record) bool { return !r.isStream() })
-	slices.SortFunc(records, byArrival)
-	streams := make([]*Stream, len(records))
-	for i, r := range records {
-		streams[i] = &r.Stream
+// appendStreams adds a station's streams until all holds most.
+func (a *Archive) appendStreams(all []*Stream, station string, most int) []*Stream {
+	for _, m := range a.byStation[station] {
+		if len(all) >= most {
+			break
+		}
+		if r := a.records[m.id]; r.isStream() {
+			all = append(all, &r.Stream)
+		}
 	}
-	return streams
+	return all
+}
+
+func (a *Archive) recordsOf(station string) []*record {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	var all []*record
+	for _, m := range a.byStation[station] {
+		all = append(all, a.records[m.id])
+	}
+	return all
 }
 
 // Station finds a station that has streams.
@@ -160,12 +166,8 @@ func (a *Archive) Stations() []*Station {
 
 // activeStation hides a station whose streams were all merged away: it is kept only to route its later files.
 func (a *Archive) activeStation(id string) *Station {
-	if r := a.records[id]; r.isStation() {
-		for stream := range a.byStation[id] {
-			if a.records[stream].isStream() {
-				return r.site
-			}
-		}
+	if r := a.records[id]; r.isStation() && len(a.appendStreams(nil, id, 1)) > 0 {
+		return r.site
 	}
 	return nil
 }

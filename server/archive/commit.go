@@ -150,7 +150,7 @@ func (in *ingest) write(tx *txn) error {
 			from = marks.watch(from)
 		}
 		t := newTally(in.report, rec, c.Name, suspects)
-		if err := tx.merge(rec, from, in.Replace, t); err != nil {
+		if err := tx.write(rec, from, in.Replace, t); err != nil {
 			return err
 		}
 		if t.finish(); !t.changed() {

@@ -3,6 +3,7 @@ package archive
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"math"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // maxNotesSize is the most bytes of a stream's notes, as JSON.
-const maxNotesSize = 1 << 20
+const maxNotesSize = 3 << 20
 
 // Edit changes a stream's notes, and returns the stream. change gets a copy, and runs again if another writer
 // comes between. A mask that has no ID or date is given them. Removing a mask restores its readings.
@@ -75,6 +76,10 @@ func (n *Notes) complete() error {
 // Delete removes streams and their readings: all of them, or none if one is unknown. A station goes with its last.
 func (a *Archive) Delete(ctx context.Context, ids ...string) error {
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	nowhere := make(map[string]string, len(ids))
+	for _, id := range ids {
+		nowhere[id] = ""
+	}
 	return a.update(ctx, false, func(tx *txn) error {
 		for _, id := range ids {
 			r := tx.get(id)
@@ -88,6 +93,7 @@ func (a *Archive) Delete(ctx context.Context, ids ...string) error {
 				tx.put(gone, nil)
 			}
 		}
+		tx.relink(nowhere)
 		return nil
 	}, func(tx *txn) error {
 		for _, id := range ids {
@@ -97,6 +103,33 @@ func (a *Archive) Delete(ctx context.Context, ids ...string) error {
 		}
 		return nil
 	})
+}
+
+// relink leads the links to upstream gauges that have moved to their new IDs, or removes them if that is "".
+func (tx *txn) relink(moved map[string]string) {
+	tx.mu.RLock()
+	linked := slices.AppendSeq(slices.Collect(maps.Keys(tx.linked)), maps.Values(moved))
+	tx.mu.RUnlock()
+	for _, id := range linked {
+		r := tx.record(id)
+		if claimed, ok := tx.next[id]; ok {
+			r = claimed
+		}
+		if !r.isStream() || !slices.ContainsFunc(r.Upstream, func(up string) bool { _, ok := moved[up]; return ok || up == id }) || !tx.get(id).isStream() {
+			continue
+		}
+		r = tx.edit(id)
+		var links []string
+		for _, up := range r.Upstream {
+			if to, ok := moved[up]; ok {
+				up = to
+			}
+			if up != "" && up != id && !slices.Contains(links, up) {
+				links = append(links, up)
+			}
+		}
+		r.Upstream = links
+	}
 }
 
 // dropReadings removes a stream's chunks and anchors, and returns the chunks.

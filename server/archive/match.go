@@ -95,7 +95,7 @@ func (in *ingest) agreement(ctx context.Context, s *site, station string) (score
 		}
 		score, evidence = score+o.changes, evidence+len(o.distinct)
 	}
-	if evidence < minEvidence || 2*shared < min(len(s.columns), len(in.StreamsOf(station))) {
+	if evidence < minEvidence || 2*shared < len(in.Siblings(station, len(s.columns))) {
 		return 0, nil
 	}
 	return score, nil

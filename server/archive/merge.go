@@ -11,38 +11,58 @@ import (
 
 // merger joins pairs of streams in one change.
 type merger struct {
-	pairs  [][2]*record // the claimed stream, and the one that it takes in, as it was
-	report *Report
+	pairs      [][2]*record // the claimed stream, and the one that it takes in, as it was
+	report     *Report
+	onConflict OnConflict
 }
 
+// OnConflict says what a merge does when two streams have different readings at one time.
+type OnConflict bool
+
+// The choices for a merge.
+const (
+	// RefuseConflicts makes it fail, so that no reading is lost.
+	RefuseConflicts OnConflict = false
+	// DropConflicts keeps the reading of the stream that stays.
+	DropConflicts OnConflict = true
+)
+
 // Merge moves the readings, masks and other notes of stream from into stream into, and removes from. Later readings
-// for from go to into. Where the two conflict, into's readings are kept. Streams in different units are refused,
-// as are two that conflict in most of from's readings, since those would be lost.
-func (a *Archive) Merge(ctx context.Context, into, from string) (*Report, error) {
+// for from go to into, and links to it as an upstream gauge lead to into. Streams in different units are refused.
+func (a *Archive) Merge(ctx context.Context, into, from string, onConflict OnConflict) (*Report, error) {
 	if into == from {
 		return nil, fault.Invalid.Errorf("stream %s cannot be merged into itself", into)
 	}
-	var m merger
-	err := a.update(ctx, false, func(tx *txn) error {
-		m = merger{report: &Report{}}
+	return a.merge(ctx, onConflict, func(m *merger, tx *txn) error {
 		return m.plan(tx, into, from)
-	}, m.write)
-	if err != nil {
-		return nil, err
-	}
-	return m.report, nil
+	})
 }
 
 // MergeStations merges each stream of station from into the stream of into that has its name and unit, and moves
 // the others there under their own IDs. Later files of from go to into.
-func (a *Archive) MergeStations(ctx context.Context, into, from string) (*Report, error) {
+func (a *Archive) MergeStations(ctx context.Context, into, from string, onConflict OnConflict) (*Report, error) {
 	if into == from {
 		return nil, fault.Invalid.Errorf("station %s cannot be merged into itself", into)
 	}
+	return a.merge(ctx, onConflict, func(m *merger, tx *txn) error {
+		return m.planStations(tx, into, from)
+	})
+}
+
+func (a *Archive) merge(ctx context.Context, onConflict OnConflict, plan func(*merger, *txn) error) (*Report, error) {
 	var m merger
 	err := a.update(ctx, false, func(tx *txn) error {
-		m = merger{report: &Report{}}
-		return m.planStations(tx, into, from)
+		m = merger{report: &Report{}, onConflict: onConflict}
+		if err := plan(&m, tx); err != nil {
+			return err
+		}
+		moved := map[string]string{}
+		for _, pair := range m.pairs {
+			into, from := pair[0], pair[1]
+			moved[from.ID], into.Upstream = into.ID, union(into.Upstream, from.Upstream)
+		}
+		tx.relink(moved)
+		return nil
 	}, m.write)
 	if err != nil {
 		return nil, err
@@ -60,7 +80,6 @@ func (m *merger) planStations(tx *txn, into, from string) error {
 	if int64(len(members)) != old.children {
 		return storage.ErrConflict // the mirror shows only part of another node's change
 	}
-	slices.SortFunc(members, byArrival)
 	busy := map[string]bool{} // a stream takes part in at most one merge of a change
 	for _, member := range members {
 		target := follow(tx.get, member.ID)
@@ -146,12 +165,12 @@ func (m *merger) move(tx *txn, into, from *record) error {
 		return batch, nil
 	}})
 	t := newTally(m.report, into, from.Name, nil)
-	if err := tx.merge(into, readings, false, t); err != nil {
+	if err := tx.write(into, readings, false, t); err != nil {
 		return err
 	}
-	if t.finish(); t.Conflicting > t.Added+t.Repeated {
-		return fault.Conflict.Errorf("%d of the %d readings of stream %s contradict stream %s, and merging would lose them: are they the same sensor?",
-			t.Conflicting, count, from.ID, into.ID)
+	if t.finish(); t.Conflicting > 0 && m.onConflict == RefuseConflicts {
+		return fault.Conflict.Errorf("%d of the %d readings of stream %s contradict stream %s, the first at %s: merging would lose them, so it needs --drop-conflicts",
+			t.Conflicting, count, from.ID, into.ID, formatTime(t.firstConflict))
 	}
 	if from.Updated.After(into.Updated) {
 		into.Updated, into.Live = from.Updated, from.Live
@@ -166,7 +185,6 @@ func (r *record) absorbNotes(from *record) error {
 	}
 	r.Label, r.Description = cmp.Or(r.Label, from.Label), cmp.Or(r.Description, from.Description)
 	r.Tags, r.Merged = union(r.Tags, from.Tags), slices.Concat(r.Merged, []string{from.ID}, from.Merged)
-	r.Upstream = slices.DeleteFunc(union(r.Upstream, from.Upstream), func(id string) bool { return id == r.ID || id == from.ID })
 	r.Masks = slices.Clone(r.Masks)
 	for _, mask := range from.Masks {
 		// An open-ended mask was about the other stream's readings only.

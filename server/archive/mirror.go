@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -31,6 +32,32 @@ func (s idSets) remove(key, id string) {
 	}
 }
 
+// members lists each station's streams and forwarders in the order that they came.
+type members map[string][]member
+
+type member struct {
+	position int64
+	id       string
+}
+
+func (m members) find(r *record) int {
+	i, _ := slices.BinarySearchFunc(m[r.Station], r, func(m member, r *record) int {
+		return cmp.Or(cmp.Compare(m.position, r.position), cmp.Compare(m.id, r.ID))
+	})
+	return i
+}
+
+func (m members) add(r *record) {
+	m[r.Station] = slices.Insert(m[r.Station], m.find(r), member{r.position, r.ID})
+}
+
+func (m members) remove(r *record) {
+	i := m.find(r)
+	if m[r.Station] = slices.Delete(m[r.Station], i, i+1); len(m[r.Station]) == 0 {
+		delete(m, r.Station)
+	}
+}
+
 func (a *Archive) load(ctx context.Context) error {
 	// Watching starts first, so that nothing falls between the scan and the first change.
 	changes := &changeQueue{ids: map[string]bool{}, wake: make(chan struct{}, 1)}
@@ -40,34 +67,46 @@ func (a *Archive) load(ctx context.Context) error {
 	if err := a.engine.Watch(background, catalogTable, func(id string) { changes.add(id) }); err != nil {
 		return err
 	}
+	var all []*record
 	err := storage.ScanPrefix(ctx, a.engine, catalogTable, "", func(id string, raw []byte) error {
 		r, err := decodeRecord(id, bytes.Clone(raw))
-		if err == nil {
-			a.set(id, r)
-		}
+		all = append(all, r)
 		return err
 	})
-	if err == nil && a.engine.Shared() {
+	if err != nil {
+		return err
+	}
+	// In this order each joins the end of its station's list.
+	slices.SortFunc(all, func(a, b *record) int { return cmp.Compare(a.position, b.position) })
+	a.records = make(map[string]*record, len(all))
+	for _, r := range all {
+		a.set(r.ID, r)
+	}
+	if a.engine.Shared() {
 		following.Go(func() { a.followChanges(background, changes) })
 	}
-	return err
+	return nil
 }
 
 // set changes one record of the mirror, or removes it if r is nil.
 func (a *Archive) set(id string, r *record) {
 	old := a.records[id]
-	a.records[id] = r
-	if old.isStream() && r.isStream() && old.Station == r.Station && old.Name == r.Name {
+	if a.records[id] = r; r != nil && len(r.Upstream) > 0 {
+		a.linked[id] = true
+	} else {
+		delete(a.linked, id)
+	}
+	if old.isStream() && r.isStream() && old.Station == r.Station && old.Name == r.Name && old.position == r.position {
 		return
 	}
 	if old != nil && old.site == nil {
-		a.byStation.remove(old.Station, id)
+		a.byStation.remove(old)
 		a.byName.remove(old.Name, id)
 	}
 	if r == nil {
 		delete(a.records, id)
 	} else if r.site == nil {
-		a.byStation.add(r.Station, id)
+		a.byStation.add(r)
 	}
 	if r.isStream() {
 		a.byName.add(r.Name, id)
@@ -85,9 +124,9 @@ func (a *Archive) install(changed map[string]*record) {
 		case old.isStream() || r.isStream():
 			streams = append(streams, id)
 		case old.isStation() && r.isStation() && !sameSite(old.site, r.site):
-			for stream := range a.byStation[id] {
-				if _, told := changed[stream]; !told && a.records[stream].isStream() {
-					streams = append(streams, stream)
+			for _, m := range a.byStation[id] {
+				if _, told := changed[m.id]; !told && a.records[m.id].isStream() {
+					streams = append(streams, m.id)
 				}
 			}
 		}

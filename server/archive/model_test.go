@@ -8,7 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sensegraph/sensegraph/server/fault"
 	"github.com/sensegraph/sensegraph/server/input"
 	"github.com/sensegraph/sensegraph/server/storage/storagetest"
 )
@@ -179,10 +178,7 @@ func (m *model) merge(into, from string) {
 	if from == "" || from == into {
 		return
 	}
-	report, err := m.a.Merge(m.Context(), into, from)
-	if fault.KindOf(err) == fault.Conflict {
-		return
-	}
+	report, err := m.a.Merge(m.Context(), into, from, DropConflicts)
 	must(m, err)
 	if want := apply(m.streams[into], m.visible(from, nil), false); want != [3]int64{report.Added, report.Repeated, report.Conflicting} {
 		m.Fatalf("want %v, got %+v", want, report)

@@ -26,6 +26,7 @@ type tally struct {
 
 	masked, overwritten int64
 	problems            []input.Problem
+	firstConflict       int64
 	visible             bool // whether the unmasked readings changed
 	stale               bool // whether they must be counted again
 	points              int64
@@ -117,7 +118,9 @@ func (t *tally) describe(batch series, i int, outcome string) {
 	if len(batch.lines) > 0 {
 		p.Line = batch.lines[i]
 	}
-	t.problems = append(t.problems, p)
+	if t.problems = append(t.problems, p); len(t.problems) == 1 {
+		t.firstConflict = batch.times[i]
+	}
 }
 
 func formatTime(t int64) string { return time.Unix(0, t).UTC().Format(time.RFC3339Nano) }

@@ -51,8 +51,8 @@ type source struct {
 	next        func() (series, error)
 }
 
-// merge adds a source's readings to a claimed stream, and counts them in t.
-func (tx *txn) merge(rec *record, from source, replace bool, t *tally) error {
+// write adds a source's readings to a claimed stream, and counts them in t.
+func (tx *txn) write(rec *record, from source, replace bool, t *tally) error {
 	w := writer{tx: tx, rec: rec, chunks: tx.chunks(rec.ID), replace: replace, tally: t, limit: math.MinInt64}
 	w.kept.Time = math.MinInt64
 	w.buffers = bufferPool.Get().(*buffers)

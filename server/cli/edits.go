@@ -98,7 +98,7 @@ func (e *env) maskCommand() *cobra.Command {
 }
 
 func (e *env) mergeCommand() *cobra.Command {
-	var stations bool
+	var req api.MergeRequest
 	cmd := &cobra.Command{
 		Use:   "merge STREAM OTHER",
 		Short: "Move another stream's readings into a stream",
@@ -108,7 +108,8 @@ Where both have a reading at one time they must agree, so that none is lost.`,
 		Args:    cobra.ExactArgs(2),
 		RunE: e.withStore(func(ctx context.Context, c *client, args []string) error {
 			var report archive.Report
-			if err := c.post(ctx, "/api/v1/merge", nil, api.MergeRequest{Into: args[0], From: args[1], Stations: stations}, &report); err != nil {
+			req.Into, req.From = args[0], args[1]
+			if err := c.post(ctx, "/api/v1/merge", nil, req, &report); err != nil {
 				return err
 			}
 			e.notice("%s moved, %d repeated, %d conflicting", count(report.Added, "reading"), report.Repeated, report.Conflicting)
@@ -119,7 +120,8 @@ Where both have a reading at one time they must agree, so that none is lost.`,
 			return e.printEdited(ctx, c, ids...)
 		}),
 	}
-	cmd.Flags().BoolVar(&stations, "stations", false, "the arguments are stations: merge their streams by column name")
+	cmd.Flags().BoolVar(&req.DropConflicts, "drop-conflicts", false, "where the two differ at one time, keep STREAM's reading and lose OTHER's")
+	cmd.Flags().BoolVar(&req.Stations, "stations", false, "the arguments are stations: merge their streams by column name")
 	return cmd
 }
 

@@ -80,7 +80,7 @@ func options(files vfs.FS, lock *pebble.Lock) *pebble.Options {
 		Lock:                  lock,
 		Logger:                logger{},
 		FormatMajorVersion:    pebble.FormatTableFormatV6,
-		CacheSize:             16 << 20,
+		CacheSize:             64 << 20, // memtables are charged to it
 		MemTableSize:          16 << 20,
 		L0StopWritesThreshold: 64,
 	}
