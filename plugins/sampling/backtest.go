@@ -49,7 +49,7 @@ type peak struct {
 
 // findPeaks lists the readings above a quantile that are the highest within a window either way.
 func findPeaks(s sdk.Series, quantile float64, window int64) (peaks []peak) {
-	sample := series.Sample(s.Values, 2000)
+	sample := series.Sample(s.Values, max(2000, s.Len()/4))
 	median, threshold := sample.Quantile(0.5), sample.Quantile(quantile)
 	// Each walk stops at the first higher reading, so they are short but for the few near a crest.
 	reach := func(i, direction int) (end int, highest bool) {
