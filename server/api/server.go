@@ -86,6 +86,7 @@ func New(c Config) (*Server, error) {
 		s.graphQLRoutes(),
 		s.ingestRoutes(),
 		s.operationRoutes(),
+		s.pluginRoutes(),
 		s.samplingRoutes(),
 		s.feedRoutes(),
 		s.readingsRoutes(),

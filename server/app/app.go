@@ -11,8 +11,6 @@ import (
 
 	"github.com/sensegraph/sensegraph/graph/gizmo"
 	"github.com/sensegraph/sensegraph/graph/store"
-	"github.com/sensegraph/sensegraph/plugins/builtin"
-	"github.com/sensegraph/sensegraph/plugins/host"
 	"github.com/sensegraph/sensegraph/server/analyzers"
 	"github.com/sensegraph/sensegraph/server/archive"
 	"github.com/sensegraph/sensegraph/server/describe"
@@ -44,6 +42,7 @@ type App struct {
 	Base      describe.Base
 	Archive   *archive.Archive
 	Analyzers *analyzers.Set
+	Registry  *analyzers.Registry
 	Services  *analyzers.Services
 
 	// ctx ends when the App is closed.
@@ -86,10 +85,8 @@ func (a *App) open(c Config) (err error) {
 	}
 	a.Archive.OnChange(a.catalog.changed)
 	a.Services.Verdicts.OnChange(a.catalog.changed)
-	for _, name := range builtin.Names() {
-		a.Analyzers.Put(&analyzers.Analyzer{Name: name, Process: host.New(builtin.Spec(name))})
-	}
-	return nil
+	a.Registry, err = analyzers.OpenRegistry(a.ctx, a.Engine, a.Dir, a.Analyzers, a.Services)
+	return err
 }
 
 // Context ends when the App is closed. It is for work that outlives a request, such as following a table.

@@ -117,14 +117,13 @@ how it behaves and how often to sample it, and publishes all that as a knowledge
 		e.trainCommand(),
 		e.evaluateCommand(),
 		e.wordsCommand(),
+		e.pluginCommand(),
 	)
 
 	group("Generating and sampling:",
 		e.generateCommand(),
 		e.samplingCommand(),
 	)
-
-	// plugin
 
 	group("Operations:",
 		e.tokenCommand(),
