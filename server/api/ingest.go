@@ -43,8 +43,8 @@ func (s *Server) ingestRoutes() []Route {
 				return err
 			}
 			return WithProgress(c, func(progress func(string)) (any, error) {
-				return s.App.Analyze(c.Request.Context(), req.Streams, req.Again, func(stage string, done, total int) {
-					progress(fmt.Sprintf("%s: %d of %d", stage, done, total))
+				return s.App.Analyze(c.Request.Context(), req.Streams, req.Again, func(stage string, percent int) {
+					progress(fmt.Sprintf("%s: %d%%", stage, percent))
 				})
 			})
 		},

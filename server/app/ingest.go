@@ -94,7 +94,7 @@ type Analyzed struct {
 }
 
 // Analyze finishes the pending analysis of the streams named, or of all if refs is empty. With again it redoes it.
-func (a *App) Analyze(ctx context.Context, refs []string, again bool, progress func(stage string, done, total int)) (*Analyzed, error) {
+func (a *App) Analyze(ctx context.Context, refs []string, again bool, progress func(stage string, percent int)) (*Analyzed, error) {
 	ids, err := a.resolveAll(refs)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,8 @@ type lane struct {
 	blocked bool
 
 	jobs map[string]*job
-	// Either list may hold IDs that are no longer queued.
+	// urgent is a stack, so that a small request is not held up behind a large one. Either list may hold IDs that
+	// are no longer queued.
 	urgent, queue []string
 	// active counts the jobs that are queued or running.
 	active               int
@@ -93,7 +94,7 @@ func (l *lane) mark(ids ...string) {
 
 func (l *lane) ask(r *request, ids ...string) {
 	l.mark(ids...)
-	for _, id := range ids {
+	for _, id := range slices.Backward(ids) {
 		j := l.jobs[id]
 		if j.asked == nil || !j.asked.again || r.again {
 			j.asked = r
@@ -126,15 +127,20 @@ func (l *lane) busy(id string) bool {
 	return j != nil && (j.queued || j.running)
 }
 
-func (l *lane) pop(list *[]string) (string, *job) {
-	for len(*list) > 0 {
-		id := (*list)[0]
-		*list = (*list)[1:]
-		if j := l.jobs[id]; j != nil && j.queued && !j.running {
-			return id, j
+// pop takes a job that someone waits for or, if others allows, any job. It returns a nil job if there is none.
+func (l *lane) pop(others func() bool) (id string, j *job) {
+	for j == nil || !j.queued || j.running {
+		switch last := len(l.urgent) - 1; {
+		case last >= 0:
+			id, l.urgent = l.urgent[last], l.urgent[:last]
+		case len(l.queue) > 0 && others():
+			id, l.queue = l.queue[0], l.queue[1:]
+		default:
+			return "", nil
 		}
+		j = l.jobs[id]
 	}
-	return "", nil
+	return id, j
 }
 
 // next takes the job that a lane may start now, or nil.
@@ -146,9 +152,7 @@ func (e *Enricher) next(l *lane) (id string, asked *request, ok bool) {
 	case j != nil && j.running:
 		return "", nil, false
 	case j == nil || !j.queued:
-		if id, j = l.pop(&l.urgent); j == nil && e.mayStart(l) {
-			id, j = l.pop(&l.queue)
-		}
+		id, j = l.pop(func() bool { return e.mayStart(l) })
 	}
 	if j == nil {
 		return "", nil, false

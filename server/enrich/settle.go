@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sensegraph/sensegraph/server/archive"
 	"github.com/sensegraph/sensegraph/server/results"
 )
 
@@ -19,7 +20,7 @@ type Goal struct {
 	// Again runs the analyzers even where their findings are up to date.
 	Again bool
 	// Progress, if set, is told how each stage is going.
-	Progress func(stage string, done, total int)
+	Progress func(stage string, percent int)
 }
 
 // Failure is work that did not succeed. It is retried in the background, or after the next start.
@@ -39,6 +40,12 @@ func (e *Enricher) Settle(ctx context.Context, g Goal) ([]Failure, error) {
 	if ids == nil {
 		ids = slices.Compact(slices.Sorted(slices.Values(append(e.streamIDs(), e.Verdicts.Keys()...))))
 	}
+	// Analyzers keep what they work out of a stream's siblings, so a station's streams go together.
+	station := func(id string) string {
+		st, _ := e.Archive.Stream(id)
+		return cmp.Or(st, &archive.Stream{}).Station
+	}
+	ids = slices.SortedStableFunc(slices.Values(ids), func(a, b string) int { return cmp.Compare(station(a), station(b)) })
 	r := &request{since: time.Now(), again: g.Again}
 	analysis := func() []*lane { return slices.Collect(maps.Values(e.analysis)) }
 	// Setting up comes first, since a new model gives every stream more to do.
@@ -82,28 +89,18 @@ func (e *Enricher) methodLanes() (lanes []*lane) {
 
 // await has lanes do these jobs first, or all that they hold if ids is nil, and waits for them.
 func (e *Enricher) await(ctx context.Context, g Goal, stage string, r *request, lanes func() []*lane, ids []string) error {
-	type wait struct {
-		lane *lane
-		id   string
-	}
-	var waiting []wait
+	waiting, total := map[*lane][]string{}, 0
 	e.mu.Lock()
-	asked := lanes()
-	for _, l := range asked {
-		own := ids
-		if own == nil {
-			own = slices.Collect(maps.Keys(l.jobs))
+	for _, l := range lanes() {
+		if waiting[l] = ids; ids == nil {
+			waiting[l] = slices.Collect(maps.Keys(l.jobs))
 		}
-		l.ask(r, own...)
-		for _, id := range own {
-			waiting = append(waiting, wait{l, id})
-		}
+		l.ask(r, waiting[l]...)
+		total += len(waiting[l])
 	}
 	e.mu.Unlock()
 
-	// Progress counts streams, of which each lane has a job.
-	total, share := len(waiting), max(len(asked), 1)
-	for pause := 200 * time.Microsecond; len(waiting) > 0; pause = min(pause*3/2, 50*time.Millisecond) {
+	for pause := 200 * time.Microsecond; len(waiting) > 0; pause = min(pause*5/4, 20*time.Millisecond) {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -111,11 +108,20 @@ func (e *Enricher) await(ctx context.Context, g Goal, stage string, r *request, 
 			return errors.New("the server is stopping")
 		case <-time.After(pause):
 		}
+		left := 0
 		e.mu.Lock()
-		waiting = slices.DeleteFunc(waiting, func(w wait) bool { return w.lane.jobs[w.id] == nil || w.lane.jobs[w.id].asked == nil })
+		for l, ids := range waiting {
+			// Jobs are done about in order, so only the front need be looked at.
+			for len(ids) > 0 && (l.jobs[ids[0]] == nil || l.jobs[ids[0]].asked == nil) {
+				ids = ids[1:]
+			}
+			if waiting[l], left = ids, left+len(ids); len(ids) == 0 {
+				delete(waiting, l)
+			}
+		}
 		e.mu.Unlock()
-		if g.Progress != nil {
-			g.Progress(stage, (total-len(waiting))/share, total/share)
+		if g.Progress != nil && total > 0 {
+			g.Progress(stage, 100*(total-left)/total)
 		}
 	}
 	return nil
