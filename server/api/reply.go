@@ -19,6 +19,7 @@ import (
 	"github.com/sensegraph/sensegraph/server/fault"
 	"github.com/sensegraph/sensegraph/server/input"
 	"github.com/sensegraph/sensegraph/server/params"
+	"github.com/sensegraph/sensegraph/server/storage"
 )
 
 // Error is the body of every failed reply.
@@ -57,6 +58,8 @@ func (s *Server) fail(c *gin.Context, route Route, err error) int {
 	switch {
 	case errors.As(err, &tooLarge):
 		status = http.StatusRequestEntityTooLarge
+	case errors.Is(err, storage.ErrFull):
+		status = http.StatusInsufficientStorage
 	case errors.Is(c.Request.Context().Err(), context.Canceled):
 		status = statusClientLeft
 	case status == http.StatusInternalServerError && errors.Is(err, context.DeadlineExceeded):

@@ -80,6 +80,7 @@ func New(c Config) (*Server, error) {
 		// One line for each file of routes.
 		s.actionRoutes(),
 		s.cayleyRoutes(),
+		s.backupRoutes(),
 		s.editRoutes(),
 		s.identifyRoutes(),
 		s.graphRoutes(),

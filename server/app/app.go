@@ -19,6 +19,7 @@ import (
 	"github.com/sensegraph/sensegraph/server/mqtt"
 	"github.com/sensegraph/sensegraph/server/results"
 	"github.com/sensegraph/sensegraph/server/storage"
+	"github.com/sensegraph/sensegraph/server/storage/backup"
 	"github.com/sensegraph/sensegraph/server/storage/blobs"
 	"github.com/sensegraph/sensegraph/server/storage/graphlog"
 )
@@ -70,6 +71,9 @@ func Open(c Config) (*App, error) {
 }
 
 func (a *App) open(c Config) (err error) {
+	if err := backup.CheckWhole(a.ctx, a.Engine); err != nil {
+		return err
+	}
 	if a.Archive, err = archive.Open(a.ctx, a.Engine, archive.Options{TempDir: a.Dir}); err != nil {
 		return err
 	}

@@ -127,6 +127,9 @@ how it behaves and how often to sample it, and publishes all that as a knowledge
 
 	group("Operations:",
 		e.tokenCommand(),
+		e.backupCommand(),
+		e.restoreCommand(),
+		e.healthCommand(),
 	)
 	explainUsage(root)
 	return root
