@@ -21,6 +21,7 @@ import (
 	"github.com/sensegraph/sensegraph/server/app"
 	"github.com/sensegraph/sensegraph/server/mqtt"
 	"github.com/sensegraph/sensegraph/server/tokens"
+	"github.com/sensegraph/sensegraph/server/web"
 )
 
 const (
@@ -99,6 +100,7 @@ func (e *env) serve(ctx context.Context, opt serveOptions) (err error) {
 	if err != nil {
 		return err
 	}
+	pages := web.Mount(handler)
 	private, err := e.listenPrivately()
 	if err != nil {
 		return err
@@ -119,6 +121,9 @@ func (e *env) serve(ctx context.Context, opt serveOptions) (err error) {
 			}
 		}
 		log.Info("serving", "url", address, "data", e.dataDir())
+		if !opt.LogJSON {
+			e.notice("\nOpen %s to sign in. Ctrl+C stops the server.", address+pages.SignInPath())
+		}
 		if !loopback && opt.TLSCert == "" {
 			log.Warn("tokens cross the network in the clear: set --tls-cert, or put a TLS proxy in front")
 		}

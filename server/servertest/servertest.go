@@ -4,9 +4,6 @@ package servertest
 
 import (
 	"context"
-	"encoding/json"
-	"io"
-	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -15,6 +12,7 @@ import (
 	"github.com/sensegraph/sensegraph/server/api"
 	"github.com/sensegraph/sensegraph/server/app"
 	"github.com/sensegraph/sensegraph/server/demo"
+	"github.com/sensegraph/sensegraph/server/storage"
 	"github.com/sensegraph/sensegraph/server/storage/pebbledb"
 )
 
@@ -24,15 +22,20 @@ const Token = "test-token-0123456789"
 // Server is an empty store, served on loopback until the test ends.
 type Server struct {
 	*api.Server
-	URL string
-	t   testing.TB
+	Client
 }
 
 // Start serves a new store. Each setup may change the server before its first request.
 // Analysis starts with the first call of Settle or App.Start.
 func Start(t testing.TB, setup ...func(*api.Server)) *Server {
 	t.Helper()
-	a, err := app.Open(app.Config{Engine: pebbledb.Memory(), Dir: t.TempDir()})
+	return StartOn(t, pebbledb.Memory(), setup...)
+}
+
+// StartOn is Start on a given engine, which it closes.
+func StartOn(t testing.TB, engine storage.Engine, setup ...func(*api.Server)) *Server {
+	t.Helper()
+	a, err := app.Open(app.Config{Engine: engine, Dir: t.TempDir()})
 	Must(t, err)
 	t.Cleanup(func() { Must(t, a.Close()) })
 	handler, err := api.New(api.Config{App: a, Token: Token, Loopback: true})
@@ -42,7 +45,7 @@ func Start(t testing.TB, setup ...func(*api.Server)) *Server {
 	}
 	listening := httptest.NewServer(handler)
 	t.Cleanup(listening.Close)
-	return &Server{handler, listening.URL, t}
+	return &Server{handler, NewClient(t, listening.URL)}
 }
 
 // Must ends the test on an error.
@@ -61,34 +64,6 @@ func Eventually(t testing.TB, what string, happened func() bool) {
 			t.Fatalf("gave up waiting: %s", what)
 		}
 	}
-}
-
-// Do makes a request with the admin token, and returns the status and body. Headers come as names and values in turn.
-func (s *Server) Do(method, path, body string, headers ...string) (int, string) {
-	s.t.Helper()
-	req, err := http.NewRequest(method, s.URL+path, strings.NewReader(body))
-	Must(s.t, err)
-	req.Header.Set("Authorization", "Bearer "+Token)
-	for i := 0; i < len(headers); i += 2 {
-		req.Header.Set(headers[i], headers[i+1])
-	}
-	req.Host = req.Header.Get("Host")
-	reply, err := http.DefaultTransport.RoundTrip(req)
-	Must(s.t, err)
-	defer reply.Body.Close()
-	text, err := io.ReadAll(reply.Body)
-	Must(s.t, err)
-	return reply.StatusCode, string(text)
-}
-
-// JSON makes a request that must succeed, and decodes its reply into result.
-func (s *Server) JSON(method, path, body string, result any) {
-	s.t.Helper()
-	status, text := s.Do(method, path, body)
-	if status != http.StatusOK {
-		s.t.Fatalf("%s %s: %d %s", method, path, status, text)
-	}
-	Must(s.t, json.Unmarshal([]byte(text), &result))
 }
 
 // Ingest stores a file's text as readings of a station.
