@@ -50,7 +50,7 @@ func BenchmarkQueries(b *testing.B) {
 		name, query, _ := strings.Cut(line, "\t")
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if err := run(b, snapshot, query).Write(io.Discard, sparql.JSON, nil); err != nil {
+				if err := run(b, snapshot, query).Write(io.Discard, sparql.JSON); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -28,7 +28,7 @@ func Parse(text, base string, prefixes rdf.Prefixes) (q *Query, err error) {
 	}
 	p := &parser{Parser: syntax.NewStringParser(text, syntax.SPARQL), variables: map[rdf.Term]variable{}, blocks: map[rdf.Term]int{}}
 	p.Base, p.Predeclared, p.AllowRelative = base, prefixes, true
-	p.query = &Query{Prefixes: p.Prefixes, names: make([]string, 1, 8)}
+	p.query = &Query{prefixes: [2]rdf.Prefixes{prefixes, p.Prefixes}, names: make([]string, 1, 8)}
 	for p.Next(); p.Is("BASE") || p.Is("PREFIX"); {
 		if p.Accept("BASE") {
 			p.ReadBase()

@@ -44,11 +44,10 @@ type Query struct {
 	// Dataset is what FROM and FROM NAMED state. A caller may replace it. If it is nil, the default graph is the
 	// union of all graphs, and GRAPH sees every named one.
 	Dataset *Dataset
-	// Prefixes holds those that the query declares.
-	Prefixes rdf.Prefixes
 
 	base      string
-	names     []string // by variable: ?name, or empty for one that the parser made
+	prefixes  [2]rdf.Prefixes // predeclared and declared
+	names     []string        // by variable: ?name, or empty for one that the parser made
 	body      *selection
 	template  [][3]node // of CONSTRUCT
 	described []node
@@ -80,7 +79,7 @@ func (q *Query) Run(ctx context.Context, snapshot *store.Snapshot, limits Limits
 	if e.check(); q.Dataset != nil {
 		e.defaults, e.named = e.graphSet(q.Dataset.Default), e.graphSet(q.Dataset.Named)
 	}
-	result = &Result{Form: q.Form, terms: &e.terms}
+	result = &Result{Form: q.Form, query: q, terms: &e.terms}
 	switch q.Form {
 	case Construct:
 		result.table = e.construct()

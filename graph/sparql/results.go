@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ import (
 type Result struct {
 	Form      Form
 	Variables []string // of SELECT, without their question marks
+	query     *Query
 	table     *table
 	terms     *terms
 }
@@ -50,8 +52,8 @@ func (f Form) MediaTypes() []string {
 
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
 
-// Write writes the result in one of its form's MediaTypes. Triples are shortened with the prefixes given.
-func (r *Result) Write(w io.Writer, mediaType string, prefixes rdf.Prefixes) (err error) {
+// Write writes the result in one of its form's MediaTypes. Triples are shortened with the query's prefixes.
+func (r *Result) Write(w io.Writer, mediaType string) (err error) {
 	if !slices.Contains(r.Form.MediaTypes(), mediaType) {
 		return fmt.Errorf("this result can be written as %s, but not as %s", strings.Join(r.Form.MediaTypes(), ", "), mediaType)
 	}
@@ -71,7 +73,7 @@ func (r *Result) Write(w io.Writer, mediaType string, prefixes rdf.Prefixes) (er
 		}
 	default:
 		format, _ := formats.ByMediaType(mediaType)
-		return r.writeTriples(w, format, prefixes)
+		return r.writeTriples(w, format)
 	}
 	out := buffers.Get().(*bufio.Writer)
 	out.Reset(w)
@@ -85,7 +87,12 @@ func (r *Result) Write(w io.Writer, mediaType string, prefixes rdf.Prefixes) (er
 	return out.Flush()
 }
 
-func (r *Result) writeTriples(w io.Writer, format *formats.Format, prefixes rdf.Prefixes) error {
+func (r *Result) writeTriples(w io.Writer, format *formats.Format) error {
+	prefixes := rdf.Prefixes{}
+	for _, more := range r.query.prefixes {
+		maps.Copy(prefixes, more)
+	}
+	maps.DeleteFunc(prefixes, func(_, namespace string) bool { return !rdf.ValidIRI(namespace) })
 	out, err := formats.NewWriter(w, format, prefixes)
 	for i := 0; err == nil && i < r.Len(); i++ {
 		err = out.Write(rdf.Quad{S: r.Term(i, 0), P: r.Term(i, 1), O: r.Term(i, 2)})

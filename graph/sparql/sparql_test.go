@@ -231,7 +231,7 @@ func FuzzQuery(f *testing.F) {
 			}
 		}
 		for _, mediaType := range q.Form.MediaTypes() {
-			if err := result.Write(io.Discard, mediaType, prefixes); err != nil && !strings.Contains(err.Error(), "RDF/XML cannot") {
+			if err := result.Write(io.Discard, mediaType); err != nil && !strings.Contains(err.Error(), "RDF/XML cannot") {
 				t.Fatal(err)
 			}
 		}

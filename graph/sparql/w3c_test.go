@@ -138,7 +138,7 @@ func load(t testing.TB, quads w3c.Graph) *store.Snapshot {
 func written(t testing.TB, result *sparql.Result, mediaType string) []byte {
 	t.Helper()
 	var text bytes.Buffer
-	if err := result.Write(&text, mediaType, nil); err != nil {
+	if err := result.Write(&text, mediaType); err != nil {
 		t.Fatal(err)
 	}
 	return text.Bytes()

@@ -91,6 +91,7 @@ func New(c Config) (*Server, error) {
 		s.samplingRoutes(),
 		s.feedRoutes(),
 		s.readingsRoutes(),
+		s.sparqlRoutes(),
 		s.streamRoutes(),
 	)...)
 	return s, nil

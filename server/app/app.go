@@ -51,6 +51,8 @@ type App struct {
 	cancel  context.CancelFunc
 	catalog catalog
 	load    load
+	// sparqlMemory is what all running SPARQL queries hold.
+	sparqlMemory atomic.Int64
 	// subscriber is set if there is an MQTT broker.
 	subscriber atomic.Pointer[mqtt.Subscriber]
 	feeds      *feed.Gate

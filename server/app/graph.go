@@ -189,7 +189,7 @@ func (a *App) Export(ctx context.Context, w io.Writer, opt ExportOptions) error 
 		if err != nil {
 			return err
 		}
-		if id, known := snap.Lookup(g); g != "" && (!known || !snap.Has(store.Quad{store.G: id})) {
+		if !hasGraph(snap, g) {
 			return fault.NotFound.Errorf("there is no graph %s", g)
 		}
 		selection[store.G] = append(selection[store.G], g)

@@ -24,6 +24,7 @@ func (e *env) queryLanguages() map[string]func(context.Context, *client, queryRe
 	return map[string]func(context.Context, *client, queryRequest) error{
 		"gizmo":          e.queryGizmo,
 		"graphql":        e.queryGraphQL,
+		"sparql":         e.querySPARQL,
 		"cayley-graphql": e.queryCayleyGraphQL,
 	}
 }
@@ -37,7 +38,8 @@ func (e *env) queryCommand() *cobra.Command {
 		Short: "Query the graph",
 		Long:  "Run a query that is given as the argument, in a file, or on standard input.",
 		Example: `  sensegraph query 'g.V().has("rdf:type", "sg:Stream").save("rdfs:label", "name").all()'
-  sensegraph query --lang graphql '{ streams(first: 3) { nodes { name property { name } } } }'`,
+  sensegraph query --lang graphql '{ streams(first: 3) { nodes { name property { name } } } }'
+  sensegraph query --lang sparql 'SELECT ?name { ?s a sg:Stream ; rdfs:label ?name }'`,
 		Args: cobra.MaximumNArgs(1),
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			if !slices.Contains(names, lang) {
