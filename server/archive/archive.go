@@ -15,12 +15,12 @@ import (
 
 // The archive's tables. docs/storage.md gives their layout.
 const (
-	catalogTable  storage.Table = "catalog"
-	indexTable    storage.Table = "index"
-	chunkTable    storage.Table = "chunks"
-	pendingTable  storage.Table = "pending"
-	anchorTable   storage.Table = "anchors"
-	anchoredTable storage.Table = "anchored"
+	catalogTable  = storage.CatalogTable
+	indexTable    = storage.IndexTable
+	chunkTable    = storage.ChunkTable
+	pendingTable  = storage.Table("pending")
+	anchorTable   = storage.Table("anchors")
+	anchoredTable = storage.AnchoredTable
 )
 
 // Options configure an Archive.

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/sensegraph/sensegraph/server/storage"
 )
 
 // record is one entry of the catalog: a stream, a station, or a forwarder left where either used to be.
@@ -58,7 +60,7 @@ func sameSite(a, b *Station) bool {
 		sameOptional(a.Elevation, b.Elevation)
 }
 
-const idLen = 12
+const idLen = storage.StreamIDLen
 
 // makeID derives an ID from what identifies a record, so that two nodes that make one record at once collide.
 func makeID(parts ...string) string {

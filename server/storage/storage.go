@@ -11,6 +11,22 @@ import (
 // Table names an ordered map from keys to values. Names are short lower-case words; keys are any bytes.
 type Table string
 
+// The tables whose keys start with a stream's ID. An engine that shards keeps each stream's part of them together.
+const (
+	CatalogTable  Table = "catalog"
+	IndexTable    Table = "index"
+	ChunkTable    Table = "chunks"
+	AnchoredTable Table = "anchored"
+)
+
+// StreamIDLen is the length of the ID of a stream or station.
+const StreamIDLen = 12
+
+// ByStream reports whether the table's keys start with a stream's ID.
+func (t Table) ByStream() bool {
+	return t == CatalogTable || t == IndexTable || t == ChunkTable || t == AnchoredTable
+}
+
 var (
 	// ErrNotFound means that the table has no such key.
 	ErrNotFound = errors.New("not found")

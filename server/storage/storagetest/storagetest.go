@@ -74,14 +74,16 @@ func randomBatches(t *testing.T, e storage.Engine) {
 		}
 		return string(w)
 	}
-	tables := []storage.Table{"t", "ta"}
-	model := map[storage.Table]map[string]string{"t": {}, "ta": {}}
+	// Keys about as long as a stream's ID fall within one shard or across several.
+	key := func(most int) string { return strings.Repeat("k", storage.StreamIDLen-1) + word(most) }
+	tables := []storage.Table{storage.ChunkTable[:5], storage.ChunkTable}
+	model := map[storage.Table]map[string]string{tables[0]: {}, tables[1]: {}}
 	for step := range 200 {
-		next := map[storage.Table]map[string]string{"t": maps.Clone(model["t"]), "ta": maps.Clone(model["ta"])}
+		next := map[storage.Table]map[string]string{tables[0]: maps.Clone(model[tables[0]]), tables[1]: maps.Clone(model[tables[1]])}
 		var b storage.Batch
 		var want error
 		for range rng.IntN(8) {
-			table, key := tables[rng.IntN(2)], word(3)
+			table, key := tables[rng.IntN(2)], key(3)
 			switch n := rng.IntN(20); {
 			case n < 13:
 				next[table][key] = word(2)
@@ -108,7 +110,7 @@ func randomBatches(t *testing.T, e storage.Engine) {
 			model = next
 		}
 		table := tables[rng.IntN(2)]
-		compare(t, e, table, model[table], word(2), word(2))
+		compare(t, e, table, model[table], key(2), key(2))
 		compare(t, e, table, model[table], "", "")
 	}
 }
