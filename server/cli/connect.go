@@ -18,6 +18,7 @@ import (
 	"github.com/sensegraph/sensegraph/server/api"
 	"github.com/sensegraph/sensegraph/server/app"
 	"github.com/sensegraph/sensegraph/server/storage"
+	"github.com/sensegraph/sensegraph/server/storage/mongodb"
 	"github.com/sensegraph/sensegraph/server/storage/pebbledb"
 )
 
@@ -91,9 +92,12 @@ func (e *env) connect(ctx context.Context) (*client, error) {
 }
 
 // openEngine opens the store that the settings name.
-func (e *env) openEngine(_ context.Context) (storage.Engine, error) {
+func (e *env) openEngine(ctx context.Context) (storage.Engine, error) {
 	if err := os.MkdirAll(e.dataDir(), 0o700); err != nil {
 		return nil, err
+	}
+	if e.store != "" {
+		return mongodb.Open(ctx, e.store)
 	}
 	return pebbledb.Open(e.dataDir())
 }
