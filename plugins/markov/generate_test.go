@@ -191,8 +191,13 @@ func TestGenerateSaysWhatIsWrong(t *testing.T) {
 
 func BenchmarkGenerate(b *testing.B) {
 	s := wave(100, day, 1)
-	for b.Loop() {
-		mustGenerate(b, sdk.Values{"periods": "20000"}, s)
+	for _, step := range []string{"10m", "1h"} {
+		b.Run(step, func(b *testing.B) {
+			made := 0
+			for b.Loop() {
+				made += mustGenerate(b, sdk.Values{"periods": "20000", "step": step}, s).Len()
+			}
+			b.ReportMetric(float64(made)/b.Elapsed().Seconds(), "readings/s")
+		})
 	}
-	b.ReportMetric(float64(b.N)*20000*144/b.Elapsed().Seconds(), "readings/s")
 }

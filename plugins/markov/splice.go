@@ -1,7 +1,6 @@
 package markov
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,8 +12,8 @@ const (
 	// runsPerDay sets the length of a run, and phaseSlack how far from its own time of day it may be replayed.
 	runsPerDay = 12
 	phaseSlack = 48
-	// A jump draws minTries starts, and up to maxTries while the best costs more than costPerTry for each.
-	minTries   = 8
+	// A jump tries starts a batch at a time, up to maxTries, while the best costs more than costPerTry for each.
+	batch      = 8
 	maxTries   = 64
 	costPerTry = 0.02
 	// If the best costs more than maxCost, the same period goes on instead, up to maxStays times.
@@ -30,8 +29,9 @@ type splicer struct {
 	// room is how many values follow each one before a gap, and states describe how it was reached.
 	room   []int32
 	states []state
-	// starts are the values that a run may follow, in order of phase. firsts[c] is the first in column c or after it.
-	starts, firsts []int32
+	// starts are in order of phase, and shuffled within each column. firsts[c] is the first in column c or after it.
+	starts []start
+	firsts []int32
 	// spread is the standard deviation in each column. A run's offset shrinks with it, as sunlight's must at dusk.
 	spread []float64
 	// memory is the share of an offset that outlasts a step: the stream's own autocorrelation.
@@ -49,6 +49,13 @@ type splicer struct {
 	recent [4]int
 	// stays counts the runs since the last move to another period.
 	stays int
+}
+
+// start is a value that a run may follow. It repeats what a jump needs, so that a search reads memory in order.
+type start struct {
+	at    int
+	value float64
+	state
 }
 
 // state holds the last change, the changes over a short and a long while, and the recent activity, each standardised.
@@ -71,6 +78,7 @@ func newSplicer(t *training, random *rand.Rand) *splicer {
 	// Weekly patterns are made of days, and a brief stream offers only what it has.
 	s.period = min(columnsOf(min(t.length(), max(day, 7*min(t.step, day))), t.step), len(s.values)/minPeriods)
 	s.run = max(s.period/runsPerDay, 3)
+	s.describe()
 	s.index(columnOf)
 	s.reach = len(s.starts) / 2
 	// Where the phase explains next to nothing, as with rain, a run may come from any time of day.
@@ -78,7 +86,6 @@ func newSplicer(t *training, random *rand.Rand) *splicer {
 		s.reach = max(len(s.starts)*s.period/columnsOf(t.period, t.step)/phaseSlack, minPeriods)
 	}
 	s.measure(columnOf)
-	s.describe()
 	return s
 }
 
@@ -88,16 +95,22 @@ func aimless(g series.Grid, period int64) bool {
 
 func (s *splicer) column(slot int64) int { return int(s.phases.phase(slot) * float64(len(s.spread))) }
 
+// index sorts the starts by counting.
 func (s *splicer) index(columnOf []int32) {
+	s.firsts = make([]int32, len(s.spread)+1)
 	for i, room := range s.room {
-		if room > 0 {
-			s.starts = append(s.starts, int32(i))
-		}
+		s.firsts[columnOf[i]+1] += min(room, 1)
 	}
-	slices.SortStableFunc(s.starts, func(a, b int32) int { return cmp.Compare(columnOf[a], columnOf[b]) })
-	for column := range len(s.spread) + 1 {
-		first, _ := slices.BinarySearchFunc(s.starts, int32(column), func(i, c int32) int { return cmp.Compare(columnOf[i], c) })
-		s.firsts = append(s.firsts, int32(first))
+	for column := range s.spread {
+		s.firsts[column+1] += s.firsts[column]
+	}
+	s.starts = make([]start, s.firsts[len(s.spread)])
+	next := slices.Clone(s.firsts)
+	for _, i := range s.random.Perm(len(s.room)) {
+		if s.room[i] > 0 {
+			s.starts[next[columnOf[i]]] = start{i, s.values[i], s.states[i]}
+			next[columnOf[i]]++
+		}
 	}
 }
 
@@ -155,7 +168,7 @@ func (s *splicer) describe() {
 	}
 }
 
-// candidate draws a start near a column's phase.
+// candidate draws the index of a start near a column's phase.
 func (s *splicer) candidate(column int) int {
 	from, to := int(s.firsts[column]), int(s.firsts[column+1])
 	reach := max(s.reach, (to-from)/2)
@@ -163,12 +176,12 @@ func (s *splicer) candidate(column int) int {
 	if n := len(s.starts); i < 0 || i >= n {
 		i = (i%n + n) % n
 	}
-	return int(s.starts[i])
+	return i
 }
 
 // restart forgets the past, and stands at a real state just before the slot.
 func (s *splicer) restart(slot int64) {
-	s.at = s.candidate(s.column(slot - 1))
+	s.at = s.starts[s.candidate(s.column(slot-1))].at
 	s.last = s.values[s.at]
 	for i := range s.recent {
 		s.recent[i] = -len(s.values)
@@ -179,24 +192,29 @@ func (s *splicer) restart(slot int64) {
 func (s *splicer) jump(column int) {
 	copy(s.recent[1:], s.recent[:])
 	s.recent[0] = s.at
-	now, best, least := s.states[s.at], s.candidate(column), math.Inf(1)
-	for tries := 0; tries < minTries || tries < maxTries && least > costPerTry*float64(tries); tries++ {
-		i := s.candidate(column)
-		level := s.difference(s.values[i], s.last) * s.levelWeight
-		other := &s.states[i]
-		a, b, c, d := other[0]-now[0], other[1]-now[1], other[2]-now[2], other[3]-now[3]
-		cost := level*level + float64(a*a+b*b+c*c+d*d)
-		if cost >= least {
-			continue
-		}
-		for _, used := range &s.recent {
-			if 2*max(i-used, used-i) < s.period {
-				cost += 1e6
+	now, last, best, least := s.states[s.at], s.last, -1, math.Inf(1)
+	for tries := 0; tries < maxTries && least > costPerTry*float64(tries); tries += batch {
+		from := s.candidate(column)
+		for i := from; i < min(from+batch, len(s.starts)); i++ {
+			other := &s.starts[i]
+			level := s.difference(other.value, last) * s.levelWeight
+			a, b, c, d := other.state[0]-now[0], other.state[1]-now[1], other.state[2]-now[2], other.state[3]-now[3]
+			cost := level*level + float64(a*a+b*b+c*c+d*d)
+			if cost >= least {
+				continue
+			}
+			for _, used := range &s.recent {
+				if 2*max(other.at-used, used-other.at) < s.period {
+					cost += 1e6
+				}
+			}
+			if cost < least {
+				best, least = other.at, cost
 			}
 		}
-		if cost < least {
-			best, least = i, cost
-		}
+	}
+	if best < 0 {
+		best = s.starts[s.candidate(column)].at
 	}
 	// A rare state has no close match, and settling for a common one would make storms die early.
 	if s.stays++; least < maxCost || s.stays > maxStays || s.room[s.at] == 0 {
