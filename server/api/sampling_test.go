@@ -16,25 +16,6 @@ import (
 	"github.com/sensegraph/sensegraph/server/servertest"
 )
 
-var gaugeStart = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
-
-const gaugeDays = 120
-
-func gaugeCSV(value func(day float64) float64) string {
-	var text strings.Builder
-	text.WriteString("time,level\n")
-	for i := range gaugeDays * 96 {
-		fmt.Fprintf(&text, "%s,%.3f\n", gaugeStart.Add(time.Duration(i)*15*time.Minute).Format(time.RFC3339), value(float64(i)/96))
-	}
-	return text.String()
-}
-
-// floods is a level that rises from 1 to about 2 every week or so, over six hours.
-func floods(day float64) float64 {
-	x := 4 * math.Mod(day+4, 7.37)
-	return 1 + x*x*math.Exp(2-2*x)*(1+0.02*math.Sin(day))
-}
-
 // gauge is a device that samples when it is told to.
 type gauge struct {
 	*servertest.Server
@@ -43,7 +24,7 @@ type gauge struct {
 }
 
 func newGauge(s *servertest.Server, name string) *gauge {
-	return &gauge{s, "/api/v1/streams/" + url.PathEscape(name) + "/next", sampling.Schedule{Next: gaugeStart.AddDate(0, 0, gaugeDays)}}
+	return &gauge{s, "/api/v1/streams/" + url.PathEscape(name) + "/next", sampling.Schedule{Next: servertest.GaugeEnd()}}
 }
 
 func (g *gauge) sampleAt(at time.Time, value float64) sampling.Schedule {
@@ -61,9 +42,9 @@ func (g *gauge) settle() {
 
 func TestARiseUpstreamWakesADevice(t *testing.T) {
 	s := servertest.Start(t)
-	s.Ingest("weir", gaugeCSV(floods))
+	s.Ingest("weir", servertest.Gauge(servertest.Floods))
 	// This station is known only by its file's path.
-	s.JSON("POST", "/api/v1/ingest?file=town.csv&path=/loggers/town.csv", gaugeCSV(func(day float64) float64 { return floods(day - 0.2) }), new(any))
+	s.JSON("POST", "/api/v1/ingest?file=town.csv&path=/loggers/town.csv", servertest.Gauge(func(day float64) float64 { return servertest.Floods(day - 0.2) }), new(any))
 	s.JSON("POST", "/api/v1/upstream", `{"streams":["town/level"],"add":["weir/level"]}`, new(any))
 	weir, town := newGauge(s, "weir/level"), newGauge(s, "town/level")
 	town.settle()
@@ -71,7 +52,7 @@ func TestARiseUpstreamWakesADevice(t *testing.T) {
 	if !calm.Slow || calm.SleepSeconds < 3600 {
 		t.Fatalf("a calm gauge is told %+v", calm)
 	}
-	if st, err := s.App.Resolve("town/level"); err != nil || st.Points != gaugeDays*96+8 {
+	if st, err := s.App.Resolve("town/level"); err != nil || st.Points != servertest.GaugeReadings+8 {
 		t.Fatalf("the samples were not stored with the file's readings: %+v, %v", st, err)
 	}
 	alarm := calm.Next.Add(-30 * time.Minute)
@@ -118,9 +99,9 @@ func TestBadSamplesAreRefusedAndStoreNothing(t *testing.T) {
 func TestLabelsAndTagsAreOfferedToStreamsThatBehaveAlike(t *testing.T) {
 	s, random := servertest.Start(t), rand.New(rand.NewPCG(1, 1))
 	room := func(day float64) float64 { return 20 + 2*math.Sin(2*math.Pi*day) + random.Float64()/5 }
-	s.Ingest("office", gaugeCSV(room))
-	s.Ingest("abroad", gaugeCSV(func(day float64) float64 { return room(day+0.4) + 1 }))
-	s.Ingest("weir", gaugeCSV(floods))
+	s.Ingest("office", servertest.Gauge(room))
+	s.Ingest("abroad", servertest.Gauge(func(day float64) float64 { return room(day+0.4) + 1 }))
+	s.Ingest("weir", servertest.Gauge(servertest.Floods))
 	s.Settle()
 	s.JSON("POST", "/api/v1/tags", `{"streams":["office/level"],"add":["indoor"]}`, new(any))
 	s.JSON("POST", "/api/v1/labels", `{"labels":[{"stream":"office/level","property":"air_temperature"}]}`, new(any))

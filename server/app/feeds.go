@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/sensegraph/sensegraph/plugins/sampling"
 	"github.com/sensegraph/sensegraph/server/archive"
 	"github.com/sensegraph/sensegraph/server/feed"
 	"github.com/sensegraph/sensegraph/server/input"
@@ -25,9 +26,9 @@ func (a *App) Feed(ctx context.Context, m feed.Message, replace bool) (*Ingested
 
 // Subscriber checks the settings, and returns what stores a broker's messages once it is run.
 func (a *App) Subscriber(settings mqtt.Settings) (*mqtt.Subscriber, error) {
-	return mqtt.New(mqtt.Config{
+	subscriber, err := mqtt.New(mqtt.Config{
 		Settings: settings, Dir: a.Dir, Log: a.Log,
-		Responders: map[string]mqtt.Responder{},
+		Responders: map[string]mqtt.Responder{sampling.Name: a.answerDevice},
 		Store: func(ctx context.Context, read func(input.Sink) (*input.Summary, error)) (int64, error) {
 			stored, err := a.Store(ctx, archive.Source{Live: true}, read)
 			if err != nil {
@@ -36,4 +37,6 @@ func (a *App) Subscriber(settings mqtt.Settings) (*mqtt.Subscriber, error) {
 			return stored.Conflicting, nil
 		},
 	})
+	a.subscriber.Store(subscriber)
+	return subscriber, err
 }
