@@ -129,6 +129,13 @@ func (im *Import) Commit(ctx context.Context, s *store.Store, also func(*store.T
 	return Counts{Read: im.read, New: result.Added, Held: im.read - result.Added, Removed: result.Removed}, nil
 }
 
+// Subjects visits the subject of each quad read that has a predicate, as the store holds it after Commit.
+func (im *Import) Subjects(predicate rdf.Term, visit func(rdf.Term)) {
+	for _, document := range im.documents {
+		document.Subjects(predicate, visit)
+	}
+}
+
 // Delete removes the documents' quads instead, all or none, and returns how many the store held.
 // Blank nodes then go by the labels that the store gave them.
 func (im *Import) Delete(ctx context.Context, s *store.Store) (int, error) {

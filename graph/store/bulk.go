@@ -54,16 +54,32 @@ func (b *Bulk) Len() int { return b.n }
 // Bytes is roughly the memory that b takes.
 func (b *Bulk) Bytes() int { return b.terms.bytes + 16*b.n }
 
+// stored is a term as the store will hold it.
+func (b *Bulk) stored(id ID) rdf.Term {
+	if t := b.terms.term(id); t.Kind() != rdf.KindBlank {
+		return t
+	}
+	return rdf.Blank(b.scope + strconv.Itoa(int(id)))
+}
+
+// Subjects visits the subject of each quad with a predicate, as the store will hold it.
+func (b *Bulk) Subjects(predicate rdf.Term, visit func(rdf.Term)) {
+	id, used := b.terms.lookup(predicate)
+	for i := 0; used && i < len(b.blocks); i++ {
+		for _, q := range b.blocks[i] {
+			if q[P] == id {
+				visit(b.stored(q[S]))
+			}
+		}
+	}
+}
+
 // AddBulk adds all quads of b.
 func (tx *Tx) AddBulk(b *Bulk) {
 	ids := make([]ID, len(b.terms.spans))
 	tx.terms.reserve(len(ids) - len(tx.terms.spans))
 	for id := range ids {
-		t := b.terms.term(ID(id))
-		if t.Kind() == rdf.KindBlank {
-			t = rdf.Blank(b.scope + strconv.Itoa(id))
-		}
-		ids[id] = tx.terms.intern(t)
+		ids[id] = tx.terms.intern(b.stored(ID(id)))
 	}
 	tx.adds = slices.Grow(tx.adds, b.n)
 	for _, block := range b.blocks {

@@ -46,6 +46,8 @@ type Imported struct {
 	// Skipped counts the bad statements that were left out, and Problems describes the first few.
 	Skipped  int      `json:"skipped,omitempty"`
 	Problems []string `json:"problems,omitempty"`
+	// Readings reports on the streams that its SOSA observations became, if it had any.
+	Readings *Ingested `json:"readings,omitempty"`
 }
 
 const maxImportProblems = 20
@@ -111,6 +113,9 @@ func (a *App) commitImport(ctx context.Context, im *bulk.Import, prefixes rdf.Pr
 		return err
 	}
 	report.Counts, err = im.Commit(ctx, graph, func(tx *store.Tx) { tx.Attach(learned) })
+	if err == nil {
+		report.Readings, err = a.storeObservations(ctx, graph.Snapshot(), im)
+	}
 	return err
 }
 

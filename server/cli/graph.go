@@ -38,6 +38,10 @@ The files are stored together or not at all. Relative IRIs are resolved against 
 			for _, problem := range report.Problems {
 				e.notice("skipped %s", problem)
 			}
+			analyzed, err := e.analyzeObservations(ctx, c, report.Readings)
+			if err != nil {
+				return err
+			}
 			if e.json {
 				return printJSON(e, report)
 			}
@@ -49,7 +53,7 @@ The files are stored together or not at all. Relative IRIs are resolved against 
 				summary += "; " + count(report.Skipped, "bad statement") + " skipped"
 			}
 			e.say("%s", summary)
-			return nil
+			return e.printObservations(report.Readings, analyzed)
 		}),
 	}
 	addFlags(cmd, &opt)

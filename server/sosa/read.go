@@ -17,29 +17,40 @@ import (
 
 const maxProblems = 20
 
-// Source is the observations in a graph, as a source of readings.
+// Source is some observations in a graph, as a source of readings.
 type Source struct {
-	// Graph holds them. Those that were already whole in Before, which may be nil, are left out.
-	Graph, Before *store.Snapshot
-	// Skip, if set, picks sensors whose observations are to be left out.
-	Skip func(sensor string) bool
-	// Properties is filled by Read: for each column, the known property that its observations state, or "".
-	Properties []string
+	graph        *graph
+	observations []store.ID
+	// Properties is filled by Read: by column name, the known property that the observations state.
+	Properties map[string]string
 }
 
-// Any reports whether the graph may have observations that Before does not.
-func (src *Source) Any() bool {
-	count := func(s *store.Snapshot) (n int) {
-		if s != nil {
-			g := newGraph(s)
-			for _, p := range slices.Concat(g.simpleResult, g.result, g.numericValue, g.madeBy, g.made, g.resultTime, g.phenomenonTime) {
-				n += s.Count(store.Quad{store.P: p})
+// Find picks the observations that an import has spoken of, or returns nil if there are none. subjects visits the
+// import's subjects for a predicate. What else is known of them may have come earlier.
+// Those of a sensor that skip picks are left out.
+func Find(s *store.Snapshot, subjects func(predicate rdf.Term, visit func(rdf.Term)), skip func(sensor string) bool) *Source {
+	g := newGraph(s)
+	var found []store.ID
+	for _, predicate := range slices.Concat(g.simpleResult, g.result, g.resultTime, g.madeBy) {
+		subjects(g.Term(predicate), func(subject rdf.Term) {
+			if id, ok := g.Lookup(subject); ok {
+				found = append(found, id)
 			}
-		}
-		return n
+		})
 	}
-	g := newGraph(src.Graph)
-	return len(g.simpleResult)+len(g.result) > 0 && count(src.Graph) != count(src.Before)
+	slices.Sort(found)
+	others := g.ids(ontology.SOSA+"Actuation", ontology.SOSA+"Sampling")
+	found = slices.DeleteFunc(slices.Compact(found), func(id store.ID) bool {
+		// Actuations and samplings have results too. Streams and collections have a sensor, but no result.
+		if slices.ContainsFunc(others, func(class store.ID) bool { return g.Has(store.Quad{store.S: id, store.O: class}) }) {
+			return true
+		}
+		return g.object(id, g.simpleResult) == 0 && g.object(id, g.result) == 0 || skip(g.text(g.object(id, g.madeBy)))
+	})
+	if len(found) == 0 {
+		return nil
+	}
+	return &Source{graph: g, observations: found, Properties: map[string]string{}}
 }
 
 // series is what one stream's observations have in common.
@@ -77,20 +88,12 @@ func (g *graph) read(observation store.ID, r *reading) (lacks string) {
 
 // Read hands the readings to sink. A sensor's platform is its station; with none, the sensor itself is.
 func (src *Source) Read(ctx context.Context, sink input.Sink) (*input.Summary, error) {
-	g, summary := newGraph(src.Graph), &input.Summary{Format: "SOSA"}
+	g, summary := src.graph, &input.Summary{Format: "SOSA"}
 	resolver, _ := stamp.NewResolver("", func(sentence string) { summary.Assumptions = append(summary.Assumptions, sentence) })
-	held := func(store.ID) bool { return false }
-	if src.Before != nil {
-		before := newGraph(src.Before)
-		held = func(observation store.ID) bool {
-			id, ok := before.Lookup(g.Term(observation))
-			return ok && before.read(id, new(reading)) == ""
-		}
-	}
 	var all []series
 	columns := map[series]int{}
 	times, values, lines := []int64{0}, []float64{0}, []int64{0}
-	for observation := range g.observations {
+	for _, observation := range src.observations {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -102,11 +105,10 @@ func (src *Source) Read(ctx context.Context, sink input.Sink) (*input.Summary, e
 				lacks = "has a time that " + err.Error()
 			}
 		}
-		if r.sensor != 0 && src.Skip != nil && src.Skip(g.text(r.sensor)) || lacks == "" && held(observation) {
-			continue
-		}
 		if lacks != "" {
-			src.refuse(summary, g.Term(observation), lacks)
+			if summary.Refused++; len(summary.Problems) < maxProblems {
+				summary.Problems = append(summary.Problems, input.Problem{Message: fmt.Sprintf("observation %s %s", g.text(observation), lacks)})
+			}
 			continue
 		}
 		column, known := columns[r.series]
@@ -122,31 +124,6 @@ func (src *Source) Read(ctx context.Context, sink input.Sink) (*input.Summary, e
 	return summary, nil
 }
 
-// refuse names an incomplete observation, but only when it first comes.
-func (src *Source) refuse(summary *input.Summary, observation rdf.Term, lacks string) {
-	if src.Before != nil {
-		for range src.Before.Quads(rdf.Quad{S: observation}) {
-			return
-		}
-	}
-	if summary.Refused++; len(summary.Problems) < maxProblems {
-		summary.Problems = append(summary.Problems, input.Problem{Message: fmt.Sprintf("observation %s %s", observation.Value(), lacks)})
-	}
-}
-
-// observations yields everything that has a result, once.
-func (g *graph) observations(yield func(store.ID) bool) {
-	seen := make([]bool, g.IDs()+1)
-	for _, predicate := range slices.Concat(g.simpleResult, g.result) {
-		for q := range g.Match(store.Quad{store.P: predicate}) {
-			if !seen[q[store.S]] && !yield(q[store.S]) {
-				return
-			}
-			seen[q[store.S]] = true
-		}
-	}
-}
-
 // describe names the stations and streams.
 func (src *Source) describe(g *graph, all []series, summary *input.Summary) {
 	stations := map[store.ID]int{}
@@ -158,16 +135,29 @@ func (src *Source) describe(g *graph, all []series, summary *input.Summary) {
 			summary.Stations = append(summary.Stations, g.station(platform))
 		}
 		property := cmp.Or(s.property, g.onlyProperty(s.sensor))
+		// What another sensegraph exported may be its verdict, which is no person's word. It stays as the description.
 		name := g.text(g.object(s.sensor, g.column))
 		if name == "" {
 			name = g.streamName(s, property, platform)
+			src.noteProperty(name, g.text(property))
 		}
 		unit := unitSpelling(cmp.Or(s.unit, g.text(g.object(s.sensor, g.unitText))))
 		summary.Columns = append(summary.Columns, input.Column{Station: station, Name: name, Unit: unit, Description: g.name(property)})
-		stated := strings.TrimPrefix(g.text(property), "http://vocab.nerc.ac.uk/standard_name/")
-		p, _ := ontology.LookupProperty(strings.Trim(strings.TrimPrefix(strings.TrimPrefix(stated, ontology.CF), ontology.SG), "/"))
-		src.Properties = append(src.Properties, p.Name)
 	}
+}
+
+// noteProperty keeps a CF name, in either of its namespaces, or one of ours. Namesakes that disagree get none.
+func (src *Source) noteProperty(column, iri string) {
+	var property ontology.Property
+	for _, namespace := range []string{ontology.CF, ontology.SG, "http://vocab.nerc.ac.uk/standard_name/"} {
+		if name, ok := strings.CutPrefix(iri, namespace); ok {
+			property, _ = ontology.LookupProperty(strings.TrimSuffix(name, "/"))
+		}
+	}
+	if earlier, seen := src.Properties[column]; seen && earlier != property.Name {
+		property.Name = ""
+	}
+	src.Properties[column] = property.Name
 }
 
 // streamName must not depend on what else an import holds, or a later one would not find the stream again.
