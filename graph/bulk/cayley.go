@@ -62,7 +62,7 @@ func (f CayleyFormat) Graphs() bool { return f.rdf == nil || f.rdf.Graphs }
 // CayleyTerms reads terms as Cayley lists them in a URL: between commas, and as plain text unless spelled as in N-Triples.
 func CayleyTerms(list string) (terms []rdf.Term) {
 	for text := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
-		terms = append(terms, cayleystore.Term(quad.Raw(text)))
+		terms = append(terms, cayleystore.Term(cayleystore.Spelled(text)))
 	}
 	return terms
 }
@@ -172,7 +172,8 @@ func (w cayleyWriter) Write(q rdf.Quad) error {
 	if !w.typed && q.O.Kind() == rdf.KindLiteral && q.O.Lang() == "" && quad.StringToValue(q.O.Value()) != out.Object {
 		out.Object = quad.TypedString{Value: quad.String(q.O.Value()), Type: quad.IRI(q.O.Datatype())}
 	}
-	return w.WriteQuad(out)
+	_, err := w.WriteQuads([]quad.Quad{out})
+	return err
 }
 
 func (w cayleyWriter) Close() error { return errors.Join(w.WriteCloser.Close(), w.out.Flush()) }

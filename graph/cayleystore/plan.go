@@ -21,6 +21,7 @@ type plan struct {
 	size, scanCost, lookupCost float64
 
 	ids        []store.ID // all the results, if they are known and have no tags
+	keep       *int       // of a sort: how many rows will be read, if positive
 	everything bool       // all nodes, with no tags
 	ordered    bool       // the order of results matters, so this plan must lead whatever it joins
 	paths      bool       // a scanned result may have several paths
@@ -41,7 +42,7 @@ func (p *plan) Stats(context.Context) (iterator.Costs, error) {
 // through returns p's estimates with the iterators of one of Cayley's shapes.
 func (p *plan) through(it iterator.Shape) *plan {
 	q := *p
-	q.scan, q.lookup, q.ids, q.everything = it.Iterate, it.Lookup, nil, false
+	q.scan, q.lookup, q.ids, q.keep, q.everything = it.Iterate, it.Lookup, nil, nil, false
 	return &q
 }
 
@@ -61,8 +62,11 @@ func (p *plan) tabled(spend func(int)) *plan {
 
 func sorted(from *plan, order Order, spend func(int)) *plan {
 	p := from.through(from)
-	p.scan = func() iterator.Scanner { return &sorter{replay: replay{from: from.scan(), spend: spend}, order: order} }
-	p.ordered = true
+	p.ordered, p.keep = true, new(int)
+	keep := p.keep
+	p.scan = func() iterator.Scanner {
+		return &sorter{replay: replay{from: from.scan(), spend: spend}, order: order, keep: *keep}
+	}
 	return p
 }
 
@@ -242,7 +246,13 @@ func (pl *planner) except(s shape.Except) *plan {
 }
 
 func (pl *planner) page(s shape.Page) *plan {
+	if inner, ok := s.From.(shape.Page); ok && inner.Limit <= 0 && s.Skip <= 0 {
+		s = shape.Page{From: inner.From, Skip: max(inner.Skip, 0), Limit: s.Limit}
+	}
 	p := pl.plan(s.From)
+	if p.keep != nil && s.Limit > 0 {
+		*p.keep = int(s.Limit + max(s.Skip, 0))
+	}
 	if s.Skip > 0 {
 		rows := p.through(p)
 		if scan := p.scan; pl.product { // Cayley's Limit counts paths and its Skip does not, so pages would not meet

@@ -103,19 +103,22 @@ func (t *table) Contains(ctx context.Context, ref refs.Ref) bool {
 type sorter struct {
 	replay
 	order  Order
+	keep   int // if positive, only so many rows will be read, so no more are held
 	rows   []*keyedRow
+	worst  *keyedRow // the last of keep rows that are held
 	sorted bool
 }
 
 type keyedRow struct {
 	row
-	key rdf.Value
+	key   rdf.Value
+	bytes int
 }
 
 func (s *sorter) Next(ctx context.Context) bool {
 	if !s.sorted {
 		s.sorted = true
-		s.sort(ctx)
+		s.gather(ctx)
 	}
 	if len(s.rows) == 0 || !s.alive(ctx) {
 		return false
@@ -125,29 +128,53 @@ func (s *sorter) Next(ctx context.Context) bool {
 	return s.show(next.row)
 }
 
-func (s *sorter) sort(ctx context.Context) {
+func (s *sorter) gather(ctx context.Context) {
 	for next, ok := s.read(ctx); ok; next, ok = s.read(ctx) {
 		if s.order.Tag == "" {
-			s.rows = append(s.rows, &keyedRow{next, TermOf(next.ref).Parse()})
+			s.add(ctx, keyedRow{next, TermOf(next.ref).Parse(), s.held})
 			continue
 		}
-		for i, tags := range next.paths {
+		for _, tags := range next.paths {
 			var key rdf.Term
 			if at := slices.IndexFunc(tags, func(t tag) bool { return t.name == s.order.Tag }); at >= 0 {
 				key = TermOf(tags[at].ref)
 			}
-			s.rows = append(s.rows, &keyedRow{row{next.ref, next.paths[i : i+1]}, key.Parse()})
+			s.add(ctx, keyedRow{row{next.ref, [][]tag{tags}}, key.Parse(), s.held / len(next.paths)})
 		}
 	}
+	s.sort(ctx)
+}
+
+func (s *sorter) add(ctx context.Context, next keyedRow) {
+	if s.worst != nil && s.compare(&next, s.worst) >= 0 {
+		s.spend(-next.bytes)
+		return
+	}
+	if s.rows = append(s.rows, new(next)); s.keep <= 0 || len(s.rows)/2 < s.keep+32 {
+		return
+	}
+	s.sort(ctx)
+	for _, dropped := range s.rows[s.keep:] {
+		s.spend(-dropped.bytes)
+	}
+	s.rows, s.worst = slices.Delete(s.rows, s.keep, len(s.rows)), s.rows[s.keep-1]
+}
+
+func (s *sorter) sort(ctx context.Context) {
 	slices.SortStableFunc(s.rows, func(a, b *keyedRow) int {
-		switch {
-		case ctx.Err() != nil:
+		if ctx.Err() != nil {
 			return 0
-		case a.key.Term == "" || b.key.Term == "":
-			return strings.Compare(string(b.key.Term), string(a.key.Term)) // rows without the tag go last either way
-		case s.order.Descending:
-			return b.key.Order(a.key)
 		}
-		return a.key.Order(b.key)
+		return s.compare(a, b)
 	})
+}
+
+func (s *sorter) compare(a, b *keyedRow) int {
+	switch {
+	case a.key.Term == "" || b.key.Term == "":
+		return strings.Compare(string(b.key.Term), string(a.key.Term)) // rows without the tag go last either way
+	case s.order.Descending:
+		return b.key.Order(a.key)
+	}
+	return a.key.Order(b.key)
 }

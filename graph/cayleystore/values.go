@@ -91,6 +91,14 @@ func Value(t rdf.Term) quad.Value {
 	return quad.TypedString{Value: quad.String(t.Value()), Type: quad.IRI(Name(rdf.IRI(t.Datatype())))}
 }
 
+// Spelled reads a value that is spelled as in N-Triples, and takes anything else for plain text.
+func Spelled(text string) quad.Value {
+	if t := rdf.Term(text); t.Valid() {
+		return Exact(t)
+	}
+	return quad.StringToValue(text)
+}
+
 // Name is t.Value() as Cayley's side sees it.
 func Name(t rdf.Term) string {
 	if name, ok := strings.CutPrefix(t.Value(), RelativeBase); ok && t.Kind() == rdf.KindIRI && !rdf.HasScheme(name) {

@@ -37,7 +37,7 @@ func TestRunawayQueriesAreStoppedWithAnErrorThatSaysWhy(t *testing.T) {
 		{short, "for (;;) try { " + endless + ".count() } catch (e) {}", "time limit"},
 		{small, `"x".repeat(1 << 30).length`, "memory limit"},
 		{small, `var all = []; for (;;) all.push({n: all.length})`, "memory limit"},
-		{small, endless + ".order().limit(1).all()", "memory limit"},
+		{small, endless + ".order().getLimit(1 << 30)", "memory limit"},
 		{small, endless + ".all()", "size limit"},
 		{small, "var rows = " + endless + ".toArray()", "size limit"},
 		{small, `for (;;) g.emit("x".repeat(1000))`, "size limit"},
@@ -51,7 +51,9 @@ func TestRunawayQueriesAreStoppedWithAnErrorThatSaysWhy(t *testing.T) {
 			t.Errorf("%.70s: %v; want an error with %q", c.script, err, c.want)
 		}
 	}
-	small.expect([][2]string{{`g.V("<n1>").out().count()`, "[30]"}})
+	small.expect([][2]string{ // a page of a long order needs no more memory than its own
+		{`g.V().out().tag("t").out().out().order("t", "desc").skip(26999).limit(2).tagArray()`, `[{"id":"<n29>","t":"<n9>"},{"id":"<n0>","t":"<n8>"}]`},
+	})
 	if spent := small.spent.Load(); spent != 0 {
 		t.Errorf("finished queries still hold %d bytes", spent)
 	}

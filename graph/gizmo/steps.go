@@ -29,6 +29,7 @@ type route struct {
 	*path.Path
 	weight int
 	growth int // how many copies it makes of a path that follows it
+	labels int // the weight of its label context, of which each step holds a copy
 }
 
 func lowerFirst(name string) string { return strings.ToLower(name[:1]) + name[1:] }
@@ -62,25 +63,24 @@ func (s *session) path(calls []call) (route, error) {
 }
 
 func (r *route) weigh(step string, args []any) {
-	copies := 1
-	if step == "both" || step == "labels" {
-		copies = 2
-	}
-	added := 1 + len(args)/100
-	if step == "back" { // it goes over the steps before it
-		added += r.weight / 20
-	}
-	for _, arg := range flatten(args) {
+	args = flatten(args)
+	copies, added := 1, 1+len(args)/20
+	for _, arg := range args {
 		if other, ok := arg.(route); ok {
 			if added += other.weight; strings.HasPrefix(step, "follow") {
 				copies = other.growth
 			}
-			if step == "labelContext" { // each later step holds a copy, which counts as growth would
-				added *= 100
-			}
 		}
 	}
-	r.weight, r.growth = (r.weight+added)*copies, r.growth*copies
+	switch step {
+	case "both", "labels":
+		copies = 2
+	case "back": // it goes over the steps before it
+		added += r.weight / 20
+	case "labelContext":
+		r.labels = added - 1
+	}
+	r.weight, r.growth = (r.weight+added+r.labels)*copies, r.growth*copies
 }
 
 func (s *session) start(name string, args []any) (*path.Path, error) {

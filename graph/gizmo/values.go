@@ -73,7 +73,7 @@ func (s *session) construct(name string, args []any) (quad.Value, error) {
 	case "bnode/1":
 		return quad.BNode(texts[0]), nil
 	case "raw/1":
-		return quad.Raw(texts[0]), nil
+		return cayleystore.Spelled(texts[0]), nil
 	case "str/1":
 		return quad.String(texts[0]), nil
 	case "lang/2":

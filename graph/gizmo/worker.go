@@ -98,7 +98,7 @@ func (w *scriptRunner) run(script string) (kind byte, text string) {
 		return kindError, "the script's calls nest too deeply"
 	case errors.As(err, &thrown):
 		text = "the script threw an exception"
-		vm.Try(func() { text = thrown.Value().String() })
+		_ = vm.Try(func() { text = thrown.Value().String() })
 		for _, frame := range thrown.Stack() {
 			if at := frame.Position(); frame.SrcName() == "script" {
 				return kindError, fmt.Sprintf("line %d, column %d: %s", at.Line, at.Column, text)

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // ErrBehind is a Log's answer to an append that another node got in before.
@@ -15,7 +16,7 @@ type Entry struct {
 	Data       []byte
 }
 
-// Log keeps a store's transactions durably, numbered from 1. It is safe for concurrent use.
+// Log keeps a store's transactions durably, numbered from 1. Only Checkpoint is called while another call runs.
 type Log interface {
 	// Read visits the entries after seq in order, as of one moment. If a checkpoint has replaced some of them,
 	// it starts with that checkpoint. Data is valid only during the visit.
@@ -23,6 +24,9 @@ type Log interface {
 	// Append commits data as entry last+1 together with the attachments, or returns ErrBehind if last is not the
 	// latest entry. With nil data it adds no entry, on the same condition.
 	Append(ctx context.Context, last uint64, data []byte, attachments []any) error
+	// Reserve makes other nodes' appends wait until this node has appended or called Release, for d at most.
+	Reserve(ctx context.Context, d time.Duration) error
+	Release(ctx context.Context)
 	// Checkpoint replaces the entries up to seq, unless a later checkpoint has done so.
 	Checkpoint(ctx context.Context, seq uint64, data []byte) error
 	// Watch calls changed whenever another node may have appended, until ctx ends.

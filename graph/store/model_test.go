@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/sensegraph/sensegraph/graph/rdf"
 )
@@ -60,7 +61,9 @@ func (l *memoryLog) Checkpoint(_ context.Context, seq uint64, data []byte) error
 	return nil
 }
 
-func (*memoryLog) Watch(context.Context, func()) error { return nil }
+func (*memoryLog) Reserve(context.Context, time.Duration) error { return nil }
+func (*memoryLog) Release(context.Context)                      {}
+func (*memoryLog) Watch(context.Context, func()) error          { return nil }
 
 func open(t testing.TB, log Log) *Store {
 	t.Helper()

@@ -25,6 +25,7 @@ type Store struct {
 	closed bool
 	upkeep
 
+	changed    chan struct{} // the log may hold entries that this node lacks
 	stop       context.CancelFunc
 	background sync.WaitGroup
 }
@@ -34,20 +35,14 @@ type Result struct{ Added, Removed int }
 
 // Open loads the graph from a log and follows what other nodes append, until Close. A nil log keeps it in memory only.
 func Open(ctx context.Context, log Log) (*Store, error) {
-	s := &Store{log: log, writer: make(chan struct{}, 1), terms: newDictionary()}
+	s := &Store{log: log, writer: make(chan struct{}, 1), changed: make(chan struct{}, 1), terms: newDictionary()}
 	s.current.Store(newSnapshot(s.terms, nil, 0))
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	s.stop = stop
 	if log == nil {
 		return s, nil
 	}
-	changed := make(chan struct{}, 1)
-	err := log.Watch(life, func() {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	})
+	err := log.Watch(life, s.nudge)
 	if err == nil {
 		s.waste, err = s.catchUp(ctx)
 	}
@@ -56,7 +51,7 @@ func Open(ctx context.Context, log Log) (*Store, error) {
 		return nil, fmt.Errorf("load the graph: %w", err)
 	}
 	s.liveBytes = s.terms.bytes
-	s.background.Go(func() { s.follow(life, changed) })
+	s.background.Go(func() { s.follow(life) })
 	return s, nil
 }
 
@@ -96,10 +91,18 @@ func (s *Store) Update(ctx context.Context, fn func(*Tx) error) (Result, error) 
 	}
 	defer s.unlock()
 	defer s.tidy()
-	for {
+	for losses := 1; ; losses++ {
+		start := time.Now()
 		result, err := s.attempt(ctx, fn)
 		if !errors.Is(err, ErrBehind) {
 			return result, err
+		}
+		// A long transaction would lose to other nodes' short ones for ever, so it takes a turn of its own.
+		if took := time.Since(start); losses >= 3 || took > time.Second/4 {
+			defer s.log.Release(context.WithoutCancel(ctx))
+			if err := s.log.Reserve(ctx, 2*time.Second+4*took); err != nil {
+				return Result{}, err
+			}
 		}
 		if _, err := s.catchUp(ctx); err != nil {
 			return Result{}, err
@@ -123,7 +126,11 @@ func (s *Store) attempt(ctx context.Context, fn func(*Tx) error) (Result, error)
 	}
 
 	var indexing sync.WaitGroup
-	indexing.Go(func() { tx.show(last) })
+	if last.size() > quickMerge {
+		indexing.Go(func() { tx.show(last) })
+	} else {
+		tx.show(last)
+	}
 	err := s.append(ctx, start.seq, total, tx.attached)
 	indexing.Wait()
 	if err != nil || total.size() == 0 {
@@ -145,7 +152,18 @@ func (s *Store) append(ctx context.Context, last uint64, c change, attached []an
 	if c.size() > 0 {
 		data = encode(s.terms, c)
 	}
-	return s.log.Append(ctx, last, data, attached)
+	err := s.log.Append(ctx, last, data, attached)
+	if err != nil && !errors.Is(err, ErrBehind) {
+		s.nudge() // a commit whose answer was lost may still have been made
+	}
+	return err
+}
+
+func (s *Store) nudge() {
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
 }
 
 // Sync returns once snapshots hold all that other nodes had committed when it was called.
@@ -193,13 +211,13 @@ func (s *Store) catchUp(ctx context.Context) (waste int, err error) {
 }
 
 // follow catches up whenever the log has changed, and tries again if that fails.
-func (s *Store) follow(ctx context.Context, changed <-chan struct{}) {
+func (s *Store) follow(ctx context.Context) {
 	var retry <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-changed:
+		case <-s.changed:
 		case <-retry:
 		}
 		retry = nil

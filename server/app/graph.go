@@ -219,10 +219,9 @@ func (a *App) Snapshot() (*store.Snapshot, error) {
 	return graph.Snapshot(), nil
 }
 
-const (
-	prefixTable storage.Table = "prefixes"
-	maxPrefixes               = 200
-)
+const prefixTable storage.Table = "prefixes"
+
+const maxPrefixes = 200
 
 // ExportPrefixes are our own prefixes, and those that imported documents declared.
 func (a *App) ExportPrefixes(ctx context.Context) (rdf.Prefixes, error) {

@@ -23,14 +23,17 @@ const (
 // Open loads the graph that an engine holds. Its transactions take a *storage.Batch as an attachment.
 // Close the store before the engine.
 func Open(ctx context.Context, engine storage.Engine) (*store.Store, error) {
-	l := &log{engine}
+	l := &log{engine: engine}
 	if err := l.sweep(ctx, !engine.Shared()); err != nil {
 		return nil, fmt.Errorf("clean the graph log: %w", err)
 	}
 	return store.Open(ctx, l)
 }
 
-type log struct{ engine storage.Engine }
+type log struct {
+	engine   storage.Engine
+	reserved []byte // the head as this node has reserved it, if it has
+}
 
 // number encodes seq so that keys sort by it. Zero is nil, which is how a batch expects an absent key.
 func number(seq uint64) []byte {
@@ -111,36 +114,51 @@ func readPage(ctx context.Context, r storage.Reader, from, to uint64) (page []en
 }
 
 func (l *log) Append(ctx context.Context, last uint64, data []byte, attachments []any) error {
-	if data == nil && len(attachments) == 0 {
-		return l.checkHead(ctx, last)
-	}
-	var batch storage.Batch
-	batch.Expect(logTable, headKey, number(last))
+	var attached []storage.Op
 	for _, attachment := range attachments {
-		attached, ok := attachment.(*storage.Batch)
+		batch, ok := attachment.(*storage.Batch)
 		if !ok {
 			return fmt.Errorf("cannot commit a %T with the graph", attachment)
 		}
-		batch.Ops = append(batch.Ops, attached.Ops...)
+		attached = append(attached, batch.Ops...)
 	}
-	err := l.commit(ctx, &batch, data, func(r record) {
-		batch.Put(logTable, entryKey(last+1), r)
-		batch.Put(logTable, headKey, number(last+1))
-	})
-	if errors.Is(err, storage.ErrConflict) {
-		if behind := l.checkHead(ctx, last); behind != nil {
-			return behind
+	if data == nil && len(attached) == 0 {
+		seq, _, err := getNumbered(ctx, l.engine, headKey)
+		if err == nil && seq != last {
+			return store.ErrBehind
+		}
+		return err
+	}
+	expected := number(last)
+	if l.reserved != nil && binary.BigEndian.Uint64(l.reserved) == last {
+		expected = l.reserved
+	}
+	for confirmed := false; ; {
+		var batch storage.Batch
+		batch.Expect(logTable, headKey, expected)
+		batch.Ops = append(batch.Ops, attached...)
+		failure := l.commit(ctx, &batch, data, func(r record) {
+			batch.Put(logTable, entryKey(last+1), r)
+			batch.Put(logTable, headKey, number(last+1))
+		})
+		if !errors.Is(failure, storage.ErrConflict) {
+			if failure == nil && data != nil {
+				l.reserved = nil
+			}
+			return failure
+		}
+		seq, head, err := l.awaitHead(ctx)
+		switch same := bytes.Equal(head, expected); {
+		case err != nil:
+			return err
+		case seq != last:
+			return store.ErrBehind
+		case same && (confirmed || !l.engine.Shared()):
+			return failure // the attachment's own
+		default:
+			expected, confirmed = head, same // a reservation may have come and gone
 		}
 	}
-	return err
-}
-
-func (l *log) checkHead(ctx context.Context, last uint64) error {
-	head, _, err := getNumbered(ctx, l.engine, headKey)
-	if err == nil && head != last {
-		return store.ErrBehind
-	}
-	return err
 }
 
 func (l *log) Checkpoint(ctx context.Context, seq uint64, data []byte) error {

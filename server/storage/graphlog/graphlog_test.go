@@ -194,6 +194,42 @@ func TestNodesLoseNoUpdateAndFollowEachOther(t *testing.T) {
 	}
 }
 
+func TestALongTransactionIsNotStarvedByAnotherNodesShortOnes(t *testing.T) {
+	engine := &shared{Engine: memory(t)}
+	slow, quick := open(t, engine), open(t, engine)
+	ctx, stop := context.WithCancel(t.Context())
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for i := 0; ctx.Err() == nil; i++ {
+			if err := replace(quick, "small", strconv.Itoa(i)); err != nil {
+				t.Error(err)
+			}
+			time.Sleep(time.Millisecond)
+		}
+	})
+	defer writer.Wait()
+	defer stop()
+	attempts := 0
+	_, err := slow.Update(ctx, func(tx *store.Tx) error {
+		if attempts++; attempts > 20 {
+			return errors.New("starved")
+		}
+		time.Sleep(100 * time.Millisecond)
+		tx.Add(rdf.Quad{S: "<urn:s>", P: "<urn:p>", O: "<urn:o>"})
+		return nil
+	})
+	must(t, err)
+}
+
+func TestTheReservationOfADeadNodeRunsOut(t *testing.T) {
+	engine := &shared{Engine: memory(t)}
+	must(t, (&log{engine: engine}).Reserve(t.Context(), 50*time.Millisecond))
+	must(t, replace(open(t, engine), "a", "written"))
+	if got := read(open(t, engine).Snapshot(), "a"); got != "written" {
+		t.Errorf("read %q", got)
+	}
+}
+
 func TestAnAttachedBatchCommitsWithTheQuadsOrNotAtAll(t *testing.T) {
 	engine := memory(t)
 	s := open(t, engine)
