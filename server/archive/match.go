@@ -19,27 +19,22 @@ const (
 	maxCandidates = 16
 )
 
-// match returns the station whose stored readings agree best with the site's where they overlap, or "".
+// match returns a station whose stored readings agree with the site's where they overlap, or "".
 func (in *ingest) match(ctx context.Context, s *site) (string, error) {
 	votes, err := in.candidates(ctx, s)
 	if err != nil {
 		return "", err
 	}
 	stations := slices.SortedFunc(maps.Keys(votes), func(a, b string) int { return cmp.Or(votes[b]-votes[a], cmp.Compare(a, b)) })
-	best, most := "", int64(0)
 	for _, station := range stations[:min(len(stations), maxCandidates)] {
 		if in.joined(station) {
 			continue
 		}
-		score, err := in.agreement(ctx, s, station)
-		if err != nil {
-			return "", err
-		}
-		if score > most {
-			best, most = station, score
+		if agrees, err := in.agrees(ctx, s, station); agrees || err != nil {
+			return station, err
 		}
 	}
-	return best, nil
+	return "", nil
 }
 
 // candidates gives a vote to a station for each sign that it may be the site's.
@@ -78,9 +73,9 @@ func (in *ingest) candidates(ctx context.Context, s *site) (map[string]int, erro
 	return votes, nil
 }
 
-// agreement scores a station by the agreeing changes of value. It is zero if any column disagrees, if the two have
-// few columns in common, or if what agrees could well do so by chance.
-func (in *ingest) agreement(ctx context.Context, s *site, station string) (score int64, err error) {
+// agrees is false if any column disagrees, if the two have few columns in common, or if what agrees could well
+// do so by chance.
+func (in *ingest) agrees(ctx context.Context, s *site, station string) (bool, error) {
 	shared, evidence := 0, 0
 	for _, i := range s.columns {
 		c := &in.summary.Columns[i]
@@ -91,14 +86,11 @@ func (in *ingest) agreement(ctx context.Context, s *site, station string) (score
 		shared++
 		o, err := in.compare(ctx, found.ID, c, in.staging.source(i))
 		if err != nil || o.conflicts*agreementsPerConflict > o.changes {
-			return 0, err
+			return false, err
 		}
-		score, evidence = score+o.changes, evidence+len(o.distinct)
+		evidence += len(o.distinct)
 	}
-	if evidence < minEvidence || 2*shared < len(in.Siblings(station, len(s.columns))) {
-		return 0, nil
-	}
-	return score, nil
+	return evidence >= minEvidence && 2*shared >= len(in.Siblings(station, len(s.columns))), nil
 }
 
 // overlap is what a column and a stream say at the times that both have.

@@ -42,8 +42,8 @@ func (a *Archive) update(ctx context.Context, dryRun bool, plan, write func(*txn
 			return err
 		}
 		conflict := errors.Is(err, storage.ErrConflict)
-		// On a shared engine a mirror that is behind can also cause an unknown stream or a missing chunk.
-		if !conflict && (!a.engine.Shared() || !mayBeStale(err)) {
+		// A mirror that is behind can also cause an unknown stream or a missing chunk.
+		if !conflict && !mayBeStale(err) {
 			return err
 		}
 		if attempt == 200 {
