@@ -65,11 +65,11 @@ func BenchmarkBatchOf5000(b *testing.B) {
 }
 
 func BenchmarkOneReadingForEachOf10000(b *testing.B) {
-	for _, length := range []int{1, 5000} {
+	for _, length := range []int{1, 2000} {
 		b.Run(fmt.Sprint("after ", length), func(b *testing.B) {
 			f := newFeeder(b, 10000, 1)
-			for range 1 + length/100 {
-				f.send(min(length, 100), Source{Live: true})
+			for range 1 + length/500 {
+				f.send(min(length, 500), Source{Live: true})
 			}
 			for b.Loop() {
 				f.send(1, Source{Live: true})

@@ -13,7 +13,7 @@ import (
 const (
 	// A run shorter than smallChunk joins a neighbouring chunk that is shorter than fullEnough.
 	smallChunk = 256
-	fullEnough = 1024
+	fullEnough = 512
 )
 
 // tailLimit differs between streams, so that those that report together do not all seal a chunk in one write.
