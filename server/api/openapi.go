@@ -21,7 +21,10 @@ func (s *Server) OpenAPI() (any, error) {
 	var failed error
 	schema := func(t reflect.Type) *jsonschema.Schema {
 		described, err := jsonschema.ForType(t, &jsonschema.ForOptions{
-			TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {Description: "Any JSON value"}},
+			TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+				reflect.TypeFor[json.RawMessage](): {Description: "Any JSON value"},
+				reflect.SliceOf(t):                 {Type: "array", Description: "More objects like the one that holds this"},
+			},
 		})
 		if err != nil {
 			failed = err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/sensegraph/sensegraph/plugins/sdk"
@@ -81,11 +80,14 @@ func (a *App) SimilarToColumns(ctx context.Context, columns []analyzers.Column, 
 	return matches, nil
 }
 
-// Methods lists the ways in which similarity can be measured, the default first.
+// Methods lists the ways in which similarity has been measured, the default first.
 func (a *App) Methods() []string {
 	methods := []string{results.Combined}
+	e, err := a.Enricher()
 	for _, analyzer := range a.Analyzers.All() {
-		methods = append(methods, analyzer.Name)
+		if err == nil && e.Measures(analyzer.Name) {
+			methods = append(methods, analyzer.Name)
+		}
 	}
 	return methods
 }
@@ -93,7 +95,7 @@ func (a *App) Methods() []string {
 func (a *App) nearest(ctx context.Context, to enrich.Subject, own string, opt SimilarOptions, keep func(*entry) bool) (found []Neighbour, err error) {
 	method, property := cmp.Or(opt.Method, results.Combined), ""
 	switch {
-	case !slices.Contains(a.Methods(), method):
+	case method != results.Combined && a.Analyzers.Get(method) == nil:
 		err = fault.Invalid.Errorf("unknown method %q: use %s", method, strings.Join(a.Methods(), ", "))
 	case opt.Limit < 0 || opt.Limit > MaxSimilar:
 		err = fault.Invalid.Errorf("limit %d is not from 1 to %d", opt.Limit, MaxSimilar)

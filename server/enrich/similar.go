@@ -40,6 +40,9 @@ func (e *Enricher) Similar(ctx context.Context, methodName string, to Subject, k
 	return m.rank(ctx, to, m.index.Nearest(to.Vector, size, func(id string) bool { return id != to.ID && keep(id) }), k)
 }
 
+// Measures reports whether any stream has a vector by this method.
+func (e *Enricher) Measures(methodName string) bool { return e.method(methodName).index.Len() > 0 }
+
 // comparer is the analyzer that re-ranks this method's matches, if there is one.
 func (m *method) comparer(ctx context.Context) (*analyzers.Analyzer, error) {
 	analyzer := m.Analyzers.Get(m.name)

@@ -74,6 +74,13 @@ func (x *Index) Set(id string, vector []float32) (affected []string) {
 	return affected
 }
 
+// Len is the number of vectors.
+func (x *Index) Len() int {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return len(x.points)
+}
+
 // Vector returns the vector of id, or nil.
 func (x *Index) Vector(id string) []float32 {
 	x.mu.Lock()
