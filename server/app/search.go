@@ -40,7 +40,10 @@ func (a *App) search(ctx context.Context, text string) func(*entry) float64 {
 	related := a.related(ctx, text)
 	terms, properties := map[string]float64{}, map[string]float64{}
 	for _, t := range related.Terms {
-		terms[t.Term] = t.Weight
+		// Below this are words that merely keep company, such as rain and snow.
+		if t.Weight >= 0.5 {
+			terms[t.Term] = t.Weight
+		}
 	}
 	for _, p := range related.Properties {
 		properties[p.Property] = p.Weight

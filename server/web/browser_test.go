@@ -18,6 +18,8 @@ import (
 	"github.com/sensegraph/sensegraph/server/servertest"
 )
 
+const patience = time.Minute
+
 // browser is a real Chromium, signed in to a site. Any error in its console fails the test.
 type browser struct {
 	site
@@ -77,12 +79,12 @@ func (b browser) visit(path string) {
 // until waits for an expression to hold on a page whose scripts have started, across reloads.
 func (b browser) until(expression string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(30 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(30 * time.Millisecond) {
 		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean(document.body?.dataset.ready && ("+expression+"))")); holds {
 			return
 		}
 		if time.Now().After(deadline) {
-			b.t.Fatalf("gave up waiting for %s on:\n%s", expression, evaluate[string](b, "document.body.innerText"))
+			b.t.Fatalf("gave up waiting for %s on: %.900q", expression, evaluate[string](b, "location + document.querySelector('#toast').innerText + document.querySelector('main').innerText"))
 		}
 	}
 }

@@ -42,7 +42,7 @@ func examineAStream(b browser) {
 	b.until(`location.search.includes("search=pressure")`)
 	b.click(".streams tbody a")
 	b.see("h1", "air pressure")
-	b.until(`document.querySelectorAll("[data-fragment] .chart").length >= 5`)
+	b.until(`document.querySelectorAll("[data-fragment] .chart").length >= 4`)
 	b.click(".plot .chart")
 	b.do(chromedp.KeyEvent(kb.ArrowRight))
 	b.see(".tip", "2013-")

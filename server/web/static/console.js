@@ -76,7 +76,7 @@ export function start(root) {
   function explain(error) {
     const card = make("div", { className: "card" }, problem(error));
     results.replaceChildren(card);
-    const place = error instanceof ApiError && /line"?[: ]+(\d+)(?:,? ?"?column"?[: ]+|:)(\d+)/i.exec(error.text);
+    const place = error instanceof ApiError && /(?:line"?|script)[: ]+(\d+)(?:,? ?"?column"?[: ]+|:)(\d+)/i.exec(error.text);
     const lines = editor.value.split("\n");
     if (!place || !(Number(place[1]) <= lines.length)) return;
     const [row, column] = [Number(place[1]) - 1, Number(place[2]) - 1];
