@@ -5,7 +5,7 @@ name: sensegraph-cluster
 
 x-mongo: &mongo
   image: mongo:8
-  command: [mongod, --replSet, sensegraph, --bind_ip_all]
+  command: [mongod, --replSet, sensegraph, --bind_ip_all, --setParameter, periodicNoopIntervalSecs=1]
   networks: [store]
   healthcheck:
     test: [CMD, mongosh, --quiet, --eval, "db.hello().ok"]

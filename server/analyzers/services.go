@@ -67,7 +67,7 @@ func (s *Services) Describe(st *archive.Stream) sdk.Stream {
 	if v := s.Verdicts.Lookup(st.ID); v != nil && d.Property == "" {
 		d.Property = v.Property
 	}
-	for _, sibling := range s.Archive.StreamsOf(st.Station) {
+	for _, sibling := range s.Archive.Siblings(st.Station, MaxSiblings+1) {
 		if len(d.Siblings) == MaxSiblings {
 			break
 		}

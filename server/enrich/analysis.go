@@ -80,7 +80,7 @@ func (a *analysis) plan(id string, asked *request) (step, time.Time) {
 	if state := a.States.Lookup(a.name); state != nil {
 		epoch = state.Epoch
 	}
-	siblings := min(len(a.Archive.StreamsOf(st.Station)), analyzers.MaxSiblings+1)
+	siblings := len(a.Archive.Siblings(st.Station, analyzers.MaxSiblings+1))
 	wanted := digest(a.Base, info.Version, analyzer.Checksum, env.Settings, env.Model, epoch, siblings, notes(st))
 	do := func(ctx context.Context) (*change, error) { return a.analyze(ctx, analyzer, env, st, wanted, run) }
 

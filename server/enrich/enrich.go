@@ -186,7 +186,7 @@ func (e *Enricher) streamChanged(id string) {
 	ids := []string{id}
 	if now.station != was.station {
 		for _, station := range []string{was.station, now.station} {
-			if siblings := e.Archive.StreamsOf(station); len(siblings) <= analyzers.MaxSiblings+1 {
+			if siblings := e.Archive.Siblings(station, analyzers.MaxSiblings+2); len(siblings) <= analyzers.MaxSiblings+1 {
 				for _, sibling := range siblings {
 					ids = append(ids, sibling.ID)
 				}
