@@ -2,11 +2,24 @@ package archive
 
 import (
 	"fmt"
+	"os"
+	"sync/atomic"
 	"testing"
 
 	"github.com/sensegraph/sensegraph/server/input"
+	"github.com/sensegraph/sensegraph/server/storage"
+	"github.com/sensegraph/sensegraph/server/storage/mongodb"
+	"github.com/sensegraph/sensegraph/server/storage/mongodb/mongotest"
 	"github.com/sensegraph/sensegraph/server/storage/pebbledb"
 )
+
+// benchEngine is Pebble or, if $SENSEGRAPH_BENCH_MONGODB is set, a new MongoDB replica set of one member.
+func benchEngine(b *testing.B) (storage.Engine, error) {
+	if os.Getenv("SENSEGRAPH_BENCH_MONGODB") != "" {
+		return mongodb.Open(b.Context(), mongotest.Single(b).URI(""))
+	}
+	return pebbledb.Open(b.TempDir())
+}
 
 // feeder writes to a store on disk as a live feed does.
 type feeder struct {
@@ -18,7 +31,7 @@ type feeder struct {
 }
 
 func newFeeder(b *testing.B, stations, columns int) *feeder {
-	engine, err := pebbledb.Open(b.TempDir())
+	engine, err := benchEngine(b)
 	must(b, err)
 	b.Cleanup(func() { must(b, engine.Close()) })
 	f := &feeder{B: b, a: openOn(b, engine)}
@@ -76,6 +89,23 @@ func BenchmarkOneReadingForEachOf10000(b *testing.B) {
 			}
 		})
 	}
+}
+
+func BenchmarkOneReadingEachWrite(b *testing.B) {
+	f := newFeeder(b, 1000, 1)
+	f.send(1, Source{Live: true})
+	var sent atomic.Int64
+	b.SetParallelism(16)
+	b.ResetTimer()
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			n := sent.Add(1)
+			src := Source{Station: fmt.Sprint("s", n%1000), Live: true}
+			if _, err := tryStore(b, f.a, src, nil, named("c0", []Reading{{n * minute, 1.5}})); err != nil {
+				b.Error(err)
+			}
+		}
+	})
 }
 
 func BenchmarkFileOf10Million(b *testing.B) {

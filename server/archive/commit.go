@@ -145,8 +145,8 @@ func (in *ingest) write(tx *txn) error {
 			suspects = append(slices.Clip(suspects), in.summary.Columns[j].Suspect...)
 		}
 		var marks *anchors
-		if !in.Live && !in.DryRun {
-			marks = newAnchors(c.Name, count, anchorDensity(len(in.targets)/len(in.sites)))
+		if in.isAnchored(i) {
+			marks = newAnchors(c.Name, count, anchorDensity(len(in.sites[0].columns)))
 			from = marks.watch(from)
 		}
 		t := newTally(in.report, rec, c.Name, suspects)
@@ -164,6 +164,13 @@ func (in *ingest) write(tx *txn) error {
 		}
 	}
 	return nil
+}
+
+// isAnchored picks the columns by which a later file may find this station. A feed, or a file of several
+// stations, names them instead.
+func (in *ingest) isAnchored(column int) bool {
+	columns := in.sites[0].columns
+	return !in.Live && !in.DryRun && len(in.sites) == 1 && column <= columns[min(len(columns), 2*probedColumns)-1]
 }
 
 // interleave merges two sources. Of readings at one time, a's come first.

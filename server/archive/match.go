@@ -17,6 +17,8 @@ const (
 	// While no more than fewStreams share a column's name, each is compared. Beyond that, anchors find them.
 	fewStreams    = 16
 	maxCandidates = 16
+	// Anchors are looked up for a file's first probedColumns.
+	probedColumns = 8
 )
 
 // match returns a station whose stored readings agree with the site's where they overlap, or "".
@@ -39,7 +41,6 @@ func (in *ingest) match(ctx context.Context, s *site) (string, error) {
 
 // candidates gives a vote to a station for each sign that it may be the site's.
 func (in *ingest) candidates(ctx context.Context, s *site) (map[string]int, error) {
-	const maxProbed = 8
 	votes := map[string]int{}
 	var crowded []int
 	in.mu.RLock()
@@ -56,7 +57,7 @@ func (in *ingest) candidates(ctx context.Context, s *site) (map[string]int, erro
 		}
 	}
 	in.mu.RUnlock()
-	for _, i := range crowded[:min(len(crowded), maxProbed)] {
+	for _, i := range crowded[:min(len(crowded), probedColumns)] {
 		marks := newAnchors(in.summary.Columns[i].Name, in.staging.count(i), 2*anchorDensity(len(crowded)))
 		if err := in.staging.source(i).each(marks.add); err != nil {
 			return nil, err

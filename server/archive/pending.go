@@ -39,13 +39,19 @@ func (p *pending) finish(b *storage.Batch) {
 	}
 }
 
+// encodeChunk returns a slice with no spare room, since many thousands may be held until the commit.
+func (tx *txn) encodeChunk(s series) []byte {
+	tx.scratch = chunk.Encode(tx.scratch[:0], s.times, s.values)
+	return bytes.Clone(tx.scratch)
+}
+
 // addChunk encodes a chunk for the stream.
 func (tx *txn) addChunk(id string, s series) (*entry, error) {
 	e := summarize(s)
 	if tx.dryRun {
 		return e, nil
 	}
-	e.data = chunk.Encode(make([]byte, 0, 2*s.len()+256), s.times, s.values)
+	e.data = tx.encodeChunk(s)
 	tx.fresh = append(tx.fresh, freshChunk{id, e})
 	if tx.pending.waiting += len(e.data); tx.pending.waiting < tx.batchLimit {
 		return e, nil

@@ -26,6 +26,7 @@ type txn struct {
 	batch   storage.Batch // removals and anchors
 	fresh   []freshChunk
 	pending pending
+	scratch []byte
 }
 
 type freshChunk struct {

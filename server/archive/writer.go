@@ -286,7 +286,7 @@ func (w *writer) finish() error {
 		return err
 	}
 	if n <= tailLimit(w.rec.ID) && (w.rec.sealed == nil || w.out.times[0] > w.rec.sealed.last) {
-		w.rec.tail = chunk.Encode(make([]byte, 0, 256), w.out.times, w.out.values)
+		w.rec.tail = w.tx.encodeChunk(w.out)
 		return nil
 	}
 	return w.flush()
