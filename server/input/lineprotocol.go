@@ -313,9 +313,10 @@ func seriesKey(measurement string, tags []string) string {
 
 func indexUnescaped(text []byte, wanted byte) int {
 	for i := 0; i < len(text); i++ {
-		if text[i] == wanted {
+		switch text[i] {
+		case wanted:
 			return i
-		} else if text[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}

@@ -85,7 +85,7 @@ func TestOtherFilesInRealFolders(t *testing.T) {
 func zipped(text string) string {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	io.WriteString(w, text)
+	_, _ = io.WriteString(w, text)
 	w.Close()
 	return out.String()
 }
@@ -116,13 +116,13 @@ func TestDamagedIsNotTheSameAsUnrelated(t *testing.T) {
 
 func TestWorkbook(t *testing.T) {
 	book := excelize.NewFile()
-	book.SetSheetRow("Sheet1", "A1", &[]any{"Notes on the site"})
+	_ = book.SetSheetRow("Sheet1", "A1", &[]any{"Notes on the site"})
 	at := time.Date(2024, 2, 3, 10, 0, 0, 0, time.UTC)
 	for _, sheet := range []string{"North", "South"} {
-		book.NewSheet(sheet)
-		book.SetSheetRow(sheet, "A2", &[]any{"Aika", "Level\n(m)"})
-		book.SetSheetRow(sheet, "A3", &[]any{at, 0.1234567890123})
-		book.SetSheetRow(sheet, "A5", &[]any{at.Add(10 * time.Minute), "oops"})
+		_, _ = book.NewSheet(sheet)
+		_ = book.SetSheetRow(sheet, "A2", &[]any{"Aika", "Level\n(m)"})
+		_ = book.SetSheetRow(sheet, "A3", &[]any{at, 0.1234567890123})
+		_ = book.SetSheetRow(sheet, "A5", &[]any{at.Add(10 * time.Minute), "oops"})
 	}
 	content, err := book.WriteToBuffer()
 	if err != nil {

@@ -83,13 +83,13 @@ func (o *objectReader) takeSenML(line int64) {
 		column.Name, qualifier = strings.TrimSuffix(p.name+" ("+column.Unit+")", " ()"), ""
 	}
 	s := c.stream(column, qualifier)
-	if column.Unit == "lat" {
-		s.position = true
+	switch column.Unit {
+	case "lat":
 		c.summary.Stations[station].place(layout.Latitude, value)
-	} else if column.Unit == "lon" {
-		s.position = true
+	case "lon":
 		c.summary.Stations[station].place(layout.Longitude, value)
 	}
+	s.position = column.Unit == "lat" || column.Unit == "lon"
 	if slices.Contains(c.opt.Missing, record["v"]) {
 		s.declared++
 		return

@@ -1,4 +1,4 @@
-// Package mqtttest runs a real mosquitto broker for tests.
+// Package mqtttest runs a real MQTT broker for tests.
 package mqtttest
 
 import (
@@ -41,10 +41,11 @@ func must(t testing.TB, err error) {
 // Start runs a broker, or skips the test if there is none to run.
 func Start(t testing.TB) *Broker {
 	t.Helper()
-	program, err := exec.LookPath("mosquitto")
+	const name = "mosquitto" //nolint:misspell // the program's name
+	program, err := exec.LookPath(name)
 	if err != nil {
-		if program, err = exec.LookPath("/usr/sbin/mosquitto"); err != nil {
-			shareddata.Missing(t, "the mosquitto broker")
+		if program, err = exec.LookPath("/usr/sbin/" + name); err != nil {
+			shareddata.Missing(t, "the program "+name)
 		}
 	}
 	dir := t.TempDir()
@@ -122,7 +123,7 @@ type Client struct {
 // Connect opens a connection that lasts until the test ends.
 func (b *Broker) Connect() *Client {
 	c := &Client{paho.NewClient(paho.NewClientOptions().AddBroker(b.URL).SetAutoReconnect(false)), b.t}
-	c.wait(c.Client.Connect())
+	c.wait(c.Connect())
 	b.t.Cleanup(func() { c.Disconnect(0) })
 	return c
 }
