@@ -25,7 +25,7 @@ type Model struct {
 	vectors string
 }
 
-//go:generate go run ./build -output builtin.model $SENSEGRAPH_TESTDATA/corpus
+//go:generate go run ./build -output builtin.model $SENSEGRAPH_TESTDATA/corpus/*.bz2
 //go:embed builtin.model
 var builtin string
 

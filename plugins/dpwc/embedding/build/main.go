@@ -1,11 +1,13 @@
-// Command build learns the built-in word model from folders or files of text.
+// Command build learns the built-in word model from the files of text that match some patterns.
 package main
 
 import (
 	"context"
 	"flag"
+	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/sensegraph/sensegraph/crawler"
@@ -24,12 +26,12 @@ func main() {
 	}
 }
 
-func build(ctx context.Context, output string, paths []string) error {
+func build(ctx context.Context, output string, patterns []string) error {
 	var trainer embedding.Trainer
-	for _, path := range paths {
-		files, err := crawler.Files(path)
-		if err != nil {
-			return err
+	for _, pattern := range patterns {
+		files, _ := filepath.Glob(pattern)
+		if files == nil {
+			return fmt.Errorf("no file matches %s", pattern)
 		}
 		for _, file := range files {
 			err := crawler.ReadFile(ctx, file, func(p crawler.Paragraph) error {
