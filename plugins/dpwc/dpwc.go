@@ -26,7 +26,7 @@ func Plugin() sdk.Plugin {
 	a := &analyzer{}
 	return sdk.Plugin{
 		Name:        Name,
-		Version:     "2",
+		Version:     "3",
 		Description: "Reads names, units and tags as words",
 		Settings: append([]sdk.Param{
 			{Name: "engine", Description: "search engine that is sent the unknown words of new streams; none by default"},

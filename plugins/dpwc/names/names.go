@@ -171,7 +171,7 @@ func (p *target) explains(words, phrase []string) float64 {
 // saidBy is the chance that words mean the property, judged by how much of its name they leave unsaid.
 func (p *target) saidBy(words []string) float64 {
 	score := .4
-	if p.phrased {
+	if p.phrased || p.unusual {
 		score = .1
 	}
 	for _, word := range p.words {

@@ -25,6 +25,7 @@ func TestPropose(t *testing.T) {
 		{"Schneehöhe", "", "", "surface_snow_thickness"},
 		{"luchtvochtigheid", "", "", "relative_humidity"},
 		{"direzione_vento", "", "", "wind_from_direction"},
+		{"TEMPERATURA DO AR", "", "", "air_temperature"},
 		{"temprature", "", "", "air_temperature"},
 		{"RH", "", "", "relative_humidity"},
 		{"RH", "0.1 mm", "", "lwe_thickness_of_precipitation_amount"},
@@ -42,7 +43,7 @@ func TestPropose(t *testing.T) {
 }
 
 func TestMeaninglessNamesGiveNothing(t *testing.T) {
-	for _, name := range []string{"", "c3", "c10", "field1", "value", "Unnamed: 4", "col_7", "x", "sensor 2", "ch1_avg", "17", "temp_qc"} {
+	for _, name := range []string{"", "c0", "c3", "V2", "c10", "field1", "value", "Unnamed: 4", "col_7", "x", "sensor 2", "ch1_avg", "17", "temp_qc"} {
 		if got := Propose(name, "", ""); len(got) > 0 {
 			t.Errorf("%q: got %v", name, got)
 		}

@@ -14,6 +14,8 @@ type target struct {
 	words []string
 	// specific counts the words that are not generic.
 	specific int
+	// unusual marks a name that differs from a usual one only by a word that is filler in a column's name.
+	unusual bool
 	// phrased says that people's phrases for it are listed, so its own wording counts for less.
 	phrased bool
 }
@@ -74,6 +76,7 @@ func newTable() *table {
 
 func (t *table) addTarget(to *target, p ontology.Property) {
 	to.Property = p
+	to.unusual = strings.Contains(p.Name, "_to_direction") || strings.Contains(p.Name, "reference_")
 	to.words = make([]string, 0, strings.Count(p.Name, "_")+1)
 	for part := range strings.SplitSeq(strings.ToLower(p.Name), "_") {
 		if part == "in" || part == "at" || part == "per" || len(part) == 2 && isNumber(part[1:]) {
@@ -109,7 +112,7 @@ func (t *table) target(name string) *target {
 func generic(word string) bool {
 	switch word {
 	case "air", "sea", "water", "surface", "atmosphere", "mass", "mole", "moles", "concentration", "fraction", "content", "flux",
-		"amount", "lwe", "aerosol", "particles", "platform", "angle", "dissolved", "downward", "volume", "coefficient", "x", "y", "ocean":
+		"amount", "lwe", "aerosol", "particles", "platform", "angle", "dissolved", "downward", "volume", "coefficient", "ocean":
 		return true
 	}
 	return false
