@@ -19,9 +19,14 @@ import (
 )
 
 // transaction is a batch reduced to its outcome, in steps whose writes may each run in any order.
+//
+// MongoDB finds two transactions in conflict only if they write one document, and ignores a write that changes
+// nothing. So each write carries a new mark, and guards touch a key that is only expected, or make it for the
+// writes to remove.
 type transaction struct {
-	expects                  []storage.Op
-	guards, prefixes, writes []mongo.WriteModel
+	*engine
+	expects, guards, prefixes, writes []*storage.Op
+	node, mark                        int64
 }
 
 type address struct {
@@ -29,50 +34,50 @@ type address struct {
 	key   string
 }
 
-func plan(batch *storage.Batch, node int64) *transaction {
-	t := &transaction{}
-	last := make(map[address]storage.Op, len(batch.Ops))
-	for _, op := range batch.Ops {
-		switch op.Kind {
+func (e *engine) plan(batch *storage.Batch) *transaction {
+	t := &transaction{engine: e, node: e.node.Load(), mark: rand.Int64()}
+	last := make(map[address]*storage.Op, len(batch.Ops))
+	for i := range batch.Ops {
+		switch op := &batch.Ops[i]; op.Kind {
 		case storage.OpExpect:
 			t.expects = append(t.expects, op)
 		case storage.OpDeletePrefix:
-			maps.DeleteFunc(last, func(a address, _ storage.Op) bool { return a.table == op.Table && strings.HasPrefix(a.key, op.Key) })
-			filter := keyRange(op.Table, op.Key, storage.PrefixEnd(op.Key))
-			t.prefixes = append(t.prefixes, mongo.NewDeleteManyModel().SetFilter(filter).SetHint(idIndex))
+			maps.DeleteFunc(last, func(a address, _ *storage.Op) bool { return a.table == op.Table && strings.HasPrefix(a.key, op.Key) })
+			t.prefixes = append(t.prefixes, op)
 		default:
 			last[address{op.Table, op.Key}] = op
 		}
 	}
-	// MongoDB finds two transactions in conflict only if they write one document, and ignores a write that changes
-	// nothing. So each write carries a new mark, and a key that is only expected is touched, or made and removed.
-	mark := bson.E{Key: "w", Value: rand.Int64()}
-	put := func(op storage.Op) mongo.WriteModel {
-		filter := oneKey(op.Table, op.Key)
-		doc := append(filter, bson.E{Key: "v", Value: bson.Binary{Data: op.Value}}, bson.E{Key: "n", Value: node}, mark)
-		return mongo.NewReplaceOneModel().SetFilter(filter).SetReplacement(doc).SetUpsert(true).SetHint(idIndex)
-	}
 	for _, op := range t.expects {
 		at := address{op.Table, op.Key}
-		switch write, written := last[at]; {
-		case written && (write.Kind == storage.OpPut || op.Value != nil):
+		switch write := last[at]; {
+		case write != nil && (write.Kind == storage.OpPut || op.Value != nil):
 		case op.Value != nil:
-			touch := mongo.NewUpdateOneModel().SetFilter(oneKey(op.Table, op.Key)).SetUpdate(bson.M{"$set": bson.D{mark}})
-			t.guards = append(t.guards, touch.SetHint(idIndex))
+			t.guards = append(t.guards, op)
 		default:
-			t.guards = append(t.guards, put(op))
-			op.Kind = storage.OpDelete
-			last[at] = op
+			t.guards = append(t.guards, &storage.Op{Kind: storage.OpPut, Table: op.Table, Key: op.Key})
+			last[at] = &storage.Op{Kind: storage.OpDelete, Table: op.Table, Key: op.Key}
 		}
 	}
-	for _, op := range last {
-		if op.Kind == storage.OpPut {
-			t.writes = append(t.writes, put(op))
-		} else {
-			t.writes = append(t.writes, mongo.NewDeleteOneModel().SetFilter(oneKey(op.Table, op.Key)).SetHint(idIndex))
-		}
-	}
+	t.writes = slices.Collect(maps.Values(last))
 	return t
+}
+
+func (t *transaction) model(op *storage.Op) mongo.WriteModel {
+	filter, hint := t.oneKey(op.Table, op.Key)
+	switch op.Kind {
+	case storage.OpPut:
+		doc := bson.D{
+			filter[0], {Key: "s", Value: shardKey(op.Table, op.Key)},
+			{Key: "v", Value: bson.Binary{Data: op.Value}}, {Key: "n", Value: t.node}, {Key: "w", Value: t.mark},
+		}
+		return &mongo.ReplaceOneModel{Filter: filter, Hint: hint, Replacement: doc, Upsert: new(true)}
+	case storage.OpExpect:
+		return &mongo.UpdateOneModel{Filter: filter, Hint: hint, Update: bson.M{"$set": bson.M{"w": t.mark}}}
+	case storage.OpDelete:
+		return &mongo.DeleteOneModel{Filter: filter, Hint: hint}
+	}
+	return &mongo.DeleteManyModel{Filter: keyRange(op.Table, op.Key, storage.PrefixEnd(op.Key)), Hint: idIndex}
 }
 
 func (e *engine) Commit(ctx context.Context, batch *storage.Batch) error {
@@ -82,7 +87,7 @@ func (e *engine) Commit(ctx context.Context, batch *storage.Batch) error {
 	if e.life.Err() != nil {
 		return storage.ErrClosed
 	}
-	t := plan(batch, e.node.Load())
+	t := e.plan(batch)
 	session, err := e.client.StartSession()
 	if err != nil {
 		return err
@@ -92,7 +97,7 @@ func (e *engine) Commit(ctx context.Context, batch *storage.Batch) error {
 	defer session.EndSession(steady)
 	ready := false
 	_, err = session.WithTransaction(steady, func(context.Context) (any, error) {
-		err := t.run(mongo.NewSessionContext(ctx, session), e.docs)
+		err := t.run(mongo.NewSessionContext(ctx, session))
 		ready = err == nil
 		return nil, err
 	}, options.Transaction().SetReadConcern(readconcern.Snapshot()))
@@ -107,31 +112,36 @@ func (e *engine) Commit(ctx context.Context, batch *storage.Batch) error {
 	return fmt.Errorf("write to MongoDB: %w", err)
 }
 
-func (t *transaction) run(ctx context.Context, docs *mongo.Collection) error {
+func (t *transaction) run(ctx context.Context) error {
 	// This many of the longest keys fit in one command.
 	for expects := range slices.Chunk(t.expects, 400) {
-		if err := check(ctx, docs, expects); err != nil {
+		if err := t.check(ctx, expects); err != nil {
 			return err
 		}
 	}
-	for _, step := range [][]mongo.WriteModel{t.guards, t.prefixes, t.writes} {
-		if len(step) == 0 {
-			continue
-		}
-		if _, err := docs.BulkWrite(ctx, step, options.BulkWrite().SetOrdered(false)); err != nil {
-			return err
+	var models []mongo.WriteModel
+	for _, step := range [][]*storage.Op{t.guards, t.prefixes, t.writes} {
+		// A document takes far more memory than its Op, so only a few are made at a time.
+		for ops := range slices.Chunk(step, 2000) {
+			models = models[:0]
+			for _, op := range ops {
+				models = append(models, t.model(op))
+			}
+			if _, err := t.docs.BulkWrite(ctx, models, options.BulkWrite().SetOrdered(false)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func check(ctx context.Context, docs *mongo.Collection, expects []storage.Op) error {
+func (t *transaction) check(ctx context.Context, expects []*storage.Op) error {
 	var ids, shards []string
 	for _, op := range expects {
 		ids, shards = append(ids, documentID(op.Table, op.Key)), append(shards, shardKey(op.Table, op.Key))
 	}
 	filter := bson.M{"_id": bson.M{"$in": ids}, "s": bson.M{"$in": shards}}
-	cursor, err := docs.Find(ctx, filter, options.Find().SetHint(idIndex).SetBatchSize(int32(len(ids)+1)))
+	cursor, err := t.docs.Find(ctx, filter, options.Find().SetHint(idIndex).SetBatchSize(int32(len(ids)+1)))
 	if err != nil {
 		return err
 	}

@@ -44,8 +44,13 @@ func shardKey(table storage.Table, key string) string {
 	return text(key[:min(len(key), storage.StreamIDLen)])
 }
 
-func oneKey(table storage.Table, key string) bson.D {
-	return bson.D{{Key: "_id", Value: documentID(table, key)}, {Key: "s", Value: shardKey(table, key)}}
+// oneKey selects a key. MongoDB skips its query planner for a bare _id, but a router needs the shard key too.
+func (e *engine) oneKey(table storage.Table, key string) (filter bson.D, hint any) {
+	filter = bson.D{{Key: "_id", Value: documentID(table, key)}}
+	if !e.sharded {
+		return filter, nil
+	}
+	return append(filter, bson.E{Key: "s", Value: shardKey(table, key)}), idIndex
 }
 
 // keyRange selects from <= key < to, on one shard if it can.

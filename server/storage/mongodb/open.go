@@ -35,8 +35,9 @@ const (
 
 type engine struct {
 	reader
-	client *mongo.Client
-	docs   *mongo.Collection
+	client  *mongo.Client
+	docs    *mongo.Collection
+	sharded bool
 	// node marks the documents that this engine writes, so that it can leave them out of Watch.
 	node atomic.Int64
 
@@ -79,8 +80,8 @@ func (e *engine) prepare(ctx context.Context) error {
 	if err := admin.RunCommand(ctx, bson.M{"hello": 1}).Decode(&hello); err != nil {
 		return err
 	}
-	sharded := hello.Msg == "isdbgrid"
-	if !sharded && hello.SetName == "" {
+	e.sharded = hello.Msg == "isdbgrid"
+	if !e.sharded && hello.SetName == "" {
 		return errors.New("it is a standalone server, which has no transactions: start mongod with --replSet and run rs.initiate()")
 	}
 	var stored struct{ Format int }
@@ -90,7 +91,7 @@ func (e *engine) prepare(ctx context.Context) error {
 		return cmp.Or(err, storage.CheckFormat("database "+db.Name(), stored.Format))
 	}
 	// Nodes that start together may all do this.
-	if sharded {
+	if e.sharded {
 		shard := bson.D{{Key: "shardCollection", Value: db.Name() + "." + collection}, {Key: "key", Value: bson.M{"s": "hashed"}}}
 		if err := e.retry(ctx, func() error { return admin.RunCommand(ctx, shard).Err() }); err != nil {
 			return fmt.Errorf("shard the collection: %w", err)

@@ -26,21 +26,21 @@ type page struct {
 	Time      bson.Timestamp `bson:"atClusterTime"`
 }
 
-// find reads one page and leaves no cursor, so that a scan carries on from its last key after a failover.
-func (r reader) find(ctx context.Context, filter bson.D, limit int) (page, error) {
+// find reads one page, in order if the index is hinted, and leaves no cursor.
+// So a scan carries on from its last key after a failover.
+func (r reader) find(ctx context.Context, filter bson.D, hint any, limit int) (page, error) {
+	command := bson.D{
+		{Key: "find", Value: collection},
+		{Key: "filter", Value: filter},
+		{Key: "limit", Value: limit},
+		{Key: "singleBatch", Value: true},
+		{Key: "readConcern", Value: r.concern},
+	}
+	if hint != nil {
+		command = append(command, bson.D{{Key: "hint", Value: hint}, {Key: "sort", Value: bson.M{"_id": 1}}, {Key: "batchSize", Value: limit}}...)
+	}
 	var reply struct{ Cursor page }
-	err := r.engine.retry(ctx, func() error {
-		return r.engine.docs.Database().RunCommand(ctx, bson.D{
-			{Key: "find", Value: collection},
-			{Key: "filter", Value: filter},
-			{Key: "sort", Value: bson.M{"_id": 1}},
-			{Key: "hint", Value: idIndex},
-			{Key: "limit", Value: limit},
-			{Key: "batchSize", Value: limit},
-			{Key: "singleBatch", Value: true},
-			{Key: "readConcern", Value: r.concern},
-		}).Decode(&reply)
-	})
+	err := r.engine.retry(ctx, func() error { return r.engine.docs.Database().RunCommand(ctx, command).Decode(&reply) })
 	if hasCode(err, snapshotTooOld) {
 		err = fmt.Errorf("a read took longer than MongoDB keeps history: raise its minSnapshotHistoryWindowInSeconds: %w", err)
 	}
@@ -53,7 +53,8 @@ const (
 )
 
 func (r reader) Get(ctx context.Context, table storage.Table, key string) ([]byte, error) {
-	p, err := r.find(ctx, oneKey(table, key), 1)
+	filter, hint := r.engine.oneKey(table, key)
+	p, err := r.find(ctx, filter, hint, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func (r reader) Get(ctx context.Context, table storage.Table, key string) ([]byt
 
 func (r reader) Scan(ctx context.Context, table storage.Table, from, to string, visit func(string, []byte) bool) error {
 	for limit := 32; ; limit = min(8*limit, 8192) {
-		p, err := r.find(ctx, keyRange(table, from, to), limit)
+		p, err := r.find(ctx, keyRange(table, from, to), idIndex, limit)
 		if err != nil {
 			return err
 		}
@@ -87,7 +88,7 @@ func (r reader) Scan(ctx context.Context, table storage.Table, from, to string, 
 type snapshot struct{ reader }
 
 func (e *engine) Snapshot(ctx context.Context) (storage.Snapshot, error) {
-	p, err := reader{e, bson.M{"level": "snapshot"}}.find(ctx, bson.D{{Key: "_id", Value: formatID}, {Key: "s", Value: formatID}}, 1)
+	p, err := reader{e, bson.M{"level": "snapshot"}}.find(ctx, bson.D{{Key: "_id", Value: formatID}, {Key: "s", Value: formatID}}, idIndex, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +98,7 @@ func (e *engine) Snapshot(ctx context.Context) (storage.Snapshot, error) {
 func (s snapshot) Tables(ctx context.Context) ([]storage.Table, error) {
 	var tables []storage.Table
 	for after := formatID; ; {
-		p, err := s.find(ctx, bson.D{{Key: "_id", Value: bson.M{"$gt": after}}}, 1)
+		p, err := s.find(ctx, bson.D{{Key: "_id", Value: bson.M{"$gt": after}}}, idIndex, 1)
 		if err != nil || len(p.Documents) == 0 {
 			slices.Sort(tables)
 			return tables, err
