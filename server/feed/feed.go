@@ -71,7 +71,7 @@ const bareName = "value"
 // Bare turns a payload that is only a number, or on or off, into a message body.
 func Bare(payload []byte) (body []byte, ok bool) {
 	payload = bytes.Trim(payload, " \t\r\n\x00\"")
-	value, ok := number.Parse(payload, number.Either)
+	value, ok := number.Plain(payload, '.') // 21,75 could as well be two values
 	if !ok {
 		value, ok = number.Switch(payload)
 	}

@@ -85,6 +85,9 @@ func (t *tally) addCode(value float64) bool {
 	return true
 }
 
+// stuck reports whether a column has held one code and nothing else.
+func (t *tally) stuck() bool { return t.ordinary == 0 && len(t.codes) == 1 }
+
 // standsApart reports whether a code is out of keeping with the rest of its column.
 func (s *stream) standsApart(c code) bool {
 	t := &s.tally
@@ -110,8 +113,11 @@ func (s *stream) standsApart(c code) bool {
 
 // judgeCodes marks each column's suspect values.
 func (c *collector) judgeCodes() {
-	possibleCodesInUse := false
+	possibleCodesInUse, stuck := false, map[int]int{}
 	for _, s := range c.streams {
+		if s.tally.stuck() && codeLikeness(s.tally.codes[0].value) == possibleCode {
+			stuck[s.Station]++
+		}
 		for _, code := range s.tally.codes {
 			if s.standsApart(code) {
 				s.Suspect = append(s.Suspect, code.value)
@@ -123,7 +129,7 @@ func (c *collector) judgeCodes() {
 	for _, s := range c.streams {
 		t := &s.tally
 		// A column of nothing but 99 is a dead sensor if the file uses such codes elsewhere, or if it never wavers.
-		if t.ordinary == 0 && len(t.codes) == 1 && s.Suspect == nil && (possibleCodesInUse && t.count >= 12 || t.count >= 500) {
+		if t.stuck() && s.Suspect == nil && (possibleCodesInUse && t.count >= 12 || stuck[s.Station] >= 3 || t.count >= 500) {
 			s.Suspect = []float64{t.codes[0].value}
 		}
 		for _, code := range t.codes {

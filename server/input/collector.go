@@ -45,6 +45,7 @@ type collector struct {
 	streams  []*stream
 	byKey    map[streamKey]*stream
 	held     int
+	added    int64
 	resolver *stamp.Resolver
 	// ignored names the columns that are not sensors, and declared those that held declared missing codes.
 	ignored, declared []string
@@ -124,6 +125,7 @@ func (c *collector) add(s *stream, time int64, value float64, line int64) {
 	b, n := s.block, s.n
 	b.times[n], b.values[n], b.lines[n] = time, value, line
 	s.n++
+	c.added++
 }
 
 func (c *collector) makeRoom(s *stream) {

@@ -42,8 +42,8 @@ func (c *collector) finish() error {
 	case kept > 0:
 	case len(problems) > 0:
 		return fmt.Errorf("no reading can be taken: line %d: %s", problems[0].Line, problems[0].Message)
-	case len(empty) == 0 && c.opt.Received.IsZero():
-		return fmt.Errorf("%w: it has no numbers beside its times", ErrNotReadings)
+	case len(empty) == 0 && !c.opt.LineProtocol: // InfluxDB's clients send empty batches, and lines of text alone
+		return fmt.Errorf("%w: it has no numbers to store", ErrNotReadings)
 	}
 	c.assumeOf("declared missing codes are left out of", c.declared)
 	c.assumeOf("not sensors", c.ignored)

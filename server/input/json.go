@@ -131,7 +131,7 @@ func (o *objectReader) readDocuments(r io.Reader, firstLine int64) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case token == json.Delim('['):
-			_, err = o.readArray(d)
+			err = o.readArray(d)
 		case token == json.Delim('{'):
 			err = o.readEnvelope(d)
 		case err == nil:
@@ -146,27 +146,27 @@ func (o *objectReader) readDocuments(r io.Reader, firstLine int64) error {
 	return nil
 }
 
-// readArray takes the objects up to the array's closing bracket, and reports whether there were any.
-func (o *objectReader) readArray(d *document) (found bool, err error) {
+// readArray takes the objects up to the array's closing bracket.
+func (o *objectReader) readArray(d *document) (err error) {
 	for d.More() && o.c.err == nil {
 		if err := d.decode(); err != nil {
-			return found, err
+			return err
 		}
 		if d.value[0] == '{' {
-			found = true
 			o.take(d.value, d.line()-int64(bytes.Count(d.value, []byte{'\n'})))
 		}
 	}
 	if o.c.err == nil {
 		_, err = d.Token()
 	}
-	return found, err
+	return err
 }
 
-// readEnvelope reads an object. If it has arrays of objects, the members before them describe those; if not,
+// readEnvelope reads an object. If it has arrays of readings, the members before them describe those; if not,
 // it is a reading itself.
 func (o *objectReader) readEnvelope(d *document) error {
-	line, members, encloses := d.line(), []byte{'{'}, false
+	line, members, before, described := d.line(), []byte{'{'}, o.c.added+o.c.summary.Refused, 0
+	var envelope []member
 	for d.More() && o.c.err == nil {
 		key, err := d.Token()
 		if err != nil {
@@ -176,9 +176,12 @@ func (o *objectReader) readEnvelope(d *document) error {
 			if _, err := d.Token(); err != nil {
 				return err
 			}
-			o.envelope = o.describe(string(members)+"}", key)
-			found, err := o.readArray(d)
-			if encloses, o.envelope = encloses || found || key == "feeds", nil; err != nil {
+			if described < len(members) && described < rows.HeadSize/4 {
+				envelope, described = describe(string(members)+"}"), len(members)
+			}
+			o.envelope = envelope
+			err := o.readArray(d)
+			if o.envelope = nil; err != nil {
 				return err
 			}
 			continue
@@ -200,10 +203,12 @@ func (o *objectReader) readEnvelope(d *document) error {
 	if _, err := d.Token(); err != nil {
 		return err
 	}
-	if members = append(members, '}'); !encloses {
+	members = append(members, '}')
+	if channel := gjson.GetBytes(members, "channel"); channel.Get("id").Exists() && o.c.added > 0 {
+		o.nameChannel(channel)
+	} else if o.c.added+o.c.summary.Refused == before {
 		o.take(members, line)
 	}
-	o.nameChannel(gjson.GetBytes(members, "channel"))
 	return nil
 }
 

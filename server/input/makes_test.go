@@ -64,8 +64,8 @@ altitude = 2100
 nodata = -999
 tz = -3.5
 units_offset = 0 273.15 0
-units_multiplier = 1 1 0.01
 fields = timestamp TA HS
+units_multiplier = 1 1 0.01
 [DATA]
 2020-01-01T00:00 -2.5 35
 2020-01-01T01:00 -999 36

@@ -39,7 +39,7 @@ type member struct{ name, value string }
 func flatten(members []member, prefix string, object gjson.Result) []member {
 	object.ForEach(func(key, value gjson.Result) bool {
 		switch name := prefix + key.Str; {
-		case value.IsObject():
+		case value.IsObject() && len(name) <= maxName: // past that the name is refused anyway
 			members = flatten(members, name+".", value)
 		case value.Type == gjson.String:
 			members = append(members, member{name, strings.TrimSpace(value.Str)})
@@ -54,10 +54,9 @@ func flatten(members []member, prefix string, object gjson.Result) []member {
 }
 
 // describe keeps the members of an enclosing object that name a station, a place or a time.
-func (o *objectReader) describe(enclosing string, array any) []member {
-	return slices.DeleteFunc(flatten(nil, "", gjson.Parse(enclosing)), func(m member) bool {
-		return array == "feeds" || !layout.Describes(m.name)
-	})
+func describe(enclosing string) []member {
+	kept := slices.DeleteFunc(flatten(nil, "", gjson.Parse(enclosing)), func(m member) bool { return !layout.Describes(m.name) })
+	return kept[:min(len(kept), 32)]
 }
 
 func (o *objectReader) take(object []byte, line int64) {
@@ -148,7 +147,7 @@ func (o *objectReader) table() (*table, error) {
 // nameChannel applies ThingSpeak's description of a channel. Fields keep the names that its CSV files give them.
 func (o *objectReader) nameChannel(channel gjson.Result) {
 	index, found := o.c.stations[""]
-	if !found || !channel.Get("id").Exists() {
+	if !found {
 		return
 	}
 	o.c.summary.Format = ThingSpeak

@@ -70,7 +70,8 @@ func (c *collector) read(raw *meter) error {
 	if err := lines.Err(); err != nil {
 		return err
 	}
-	for bytes.HasPrefix(head, []byte("```")) || commentsJSON(head) { // as when pasted with its code fence
+	// Text may be pasted with its code fence.
+	for lines.Line() < 10 && (bytes.HasPrefix(head, []byte("```")) || commentsJSON(head)) {
 		lines.Next()
 		head = bytes.TrimSpace(lines.Head())
 	}

@@ -64,10 +64,13 @@ func TestRealLoggerFiles(t *testing.T) {
 				value, _ := strconv.ParseFloat(row.Get(end+"_value"), 64)
 				return s.Times[i] == at.UnixNano() && s.Values[i] == value
 			}
-			if !slices.ContainsFunc(series, func(s input.Series) bool {
+			i := slices.IndexFunc(series, func(s input.Series) bool {
 				return strconv.Itoa(len(s.Times)) == row.Get("points") && is(s, 0, "first") && is(s, len(s.Times)-1, "last")
-			}) {
-				t.Errorf("no stream is %q as expected", row.Get("column"))
+			})
+			// The streams of a long table are named by its rows, not by the column of values.
+			name := row.Get("column")
+			if long := name == "state" || name == "_value"; i < 0 || !long && !strings.HasPrefix(summary.Columns[i].Name, name) {
+				t.Errorf("no stream is %q as expected: %+v", name, summary.Columns)
 			}
 		})
 	}

@@ -58,7 +58,7 @@ func (c *collector) newTable(found *layout.Table, prefix string) (*table, error)
 			t.measures = append(t.measures, measure{column, i, column.Mark.OrPoint()})
 		case column.Role.Splits():
 			t.keys = append(t.keys, i)
-		case column.Role == layout.Ignored && !slices.Contains(c.ignored, column.Name):
+		case column.Role == layout.Ignored && len(c.ignored) < 1000 && !slices.Contains(c.ignored, column.Name):
 			c.ignored = append(c.ignored, column.Name)
 		}
 	}

@@ -122,7 +122,7 @@ func TestPayloads(t *testing.T) {
 	s.awaitLog("subscribed", 1)
 	for _, m := range [][2]string{
 		{"home/status", "online"}, {"home/big", strings.Repeat("1", mqtt.MaxPayload+1)}, {"home/half", `[{"a":1},{"a"`},
-		{"farm/barn/temp", "21.5"}, {"farm/barn/temp", "21,75\n"}, {"farm/barn/door", "ON"}, {"farm/barn/wind", `{"value":3,"gust":5}`},
+		{"farm/barn/temp", "21.5"}, {"farm/barn/temp", "21.75\n"}, {"farm/barn/door", "ON"}, {"farm/barn/wind", `{"value":3,"gust":5}`},
 		{"home/hall/lux", "120"}, {"home/a", `{"sensor":"dht","t":1.5}`}, {"home/b", `{"sensor":"dht","t":2.5}`},
 		{"home/c", `[{"bn":"urn:dev:7:","n":"volts","v":3.3}]`}, {"home/d", "air,room=x co2=600"},
 	} {

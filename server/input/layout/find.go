@@ -17,10 +17,18 @@ const (
 	convincing = 20
 	// maxAttempts bounds how many runs of rows are tried as the start of the data, for each separator.
 	maxAttempts = 60
+	// MaxColumns bounds the width of a table.
+	MaxColumns = 10_000
 )
 
 // ErrNoTable means that nothing in the head looks like a table of readings.
 var ErrNoTable = errors.New("no table has a column of times; name one with --time-column if there is")
+
+// ErrTooWide reports more than MaxColumns.
+var ErrTooWide = fmt.Errorf("there are more than %d columns", MaxColumns)
+
+// final reports whether an error rules out any other reading of the file.
+func final(err error) bool { return errors.Is(err, errSplitDecimals) || errors.Is(err, ErrTooWide) }
 
 // Find works out the layout of the table in a file's head. timeColumn may name the column of times, or be empty.
 func Find(head []byte, timeColumn string) (*Table, error) {
@@ -39,7 +47,7 @@ func Find(head []byte, timeColumn string) (*Table, error) {
 			best, bestRun = table, run
 		}
 		if table == nil && separator != rows.Spaces {
-			if failure = cmp.Or(failure, err, s.diagnose()); errors.Is(err, errSplitDecimals) {
+			if failure = cmp.Or(failure, err, s.diagnose()); final(err) {
 				return nil, err
 			}
 		}
@@ -78,7 +86,7 @@ func (s *sample) longestTable(timeColumn string) (best *Table, bestRun int, fail
 			if run > bestRun || run == bestRun && table != nil && table.HeaderLines > best.HeaderLines {
 				best, bestRun = table, run
 			}
-			if failure = cmp.Or(failure, err); errors.Is(err, errSplitDecimals) {
+			if failure = cmp.Or(failure, err); final(err) {
 				return nil, 0, err
 			}
 		}
@@ -91,6 +99,9 @@ func (s *sample) longestTable(timeColumn string) (best *Table, bestRun int, fail
 func (s *sample) tableAt(start int, timeColumn string, inherited *Facts) (t *Table, run int, err error) {
 	data, continued := s.dataFrom(start)
 	h := s.headerAbove(start, data)
+	if h.width > MaxColumns {
+		return nil, 0, fmt.Errorf("line %d: %w", data[0].first, ErrTooWide)
+	}
 	t = &Table{Separator: s.separator, HeaderLines: h.lines}
 	notes := readPreamble(s.rows[:start])
 	if fields := notes.fields(); len(fields) == h.width {
@@ -155,7 +166,7 @@ func (s *sample) dense(start int, data []*row, t *Table, timed int) bool {
 			lines, numbers = lines+1, numbers+r.numbers
 		}
 	}
-	return 3*timed >= 2*lines && (s.separator != rows.Spaces || 8*numbers >= lines*len(t.Columns) && (lines > 1 || len(s.rows) < 8))
+	return 3*timed >= 2*lines && (s.separator != rows.Spaces || 8*numbers >= lines*len(t.Columns) && (lines > 1 || len(s.rows) < 8 || timeName(t.Columns[t.Clock.First()].heading) > 0))
 }
 
 // dataFrom gathers data rows up to the next header. continued says that this header starts more of the same table.
@@ -219,6 +230,9 @@ func (s *sample) diagnose() error {
 // OfRecord works out the layout of records, such as JSON objects, that have the same names as this one.
 // If no name is that of a time, the table's Clock is Absent.
 func OfRecord(names []string, cells [][]byte, timeColumn string) (*Table, error) {
+	if len(names) > MaxColumns {
+		return nil, ErrTooWide
+	}
 	t := &Table{Columns: header{width: len(names), names: names}.columns(0)}
 	g := grid{cells}
 	if found, err := t.findClock(g, timeColumn); err != nil {

@@ -259,7 +259,7 @@ func (t *Table) dayTimeFormOf(g grid, i int, demanded bool) (dayTimeForm, bool) 
 		return clockText, true
 	}
 	// With no heading, an hour shows itself by filling in a date that repeats.
-	unnamed := column.key == "" && len(g) > 2 && g.within(i, 0, 24) && !g.constant(i) && repeats(g, t.Clock.First()) && !repeats(g, i)
+	unnamed := !demanded && column.key == "" && len(g) > 2 && g.within(i, 0, 24) && !g.constant(i) && repeats(g, t.Clock.First()) && !repeats(g, i)
 	if !demanded && !unnamed && !hourNames.has(column.key) && !timeWords.has(firstWord(column.Name)) || g.share(i, isNumber) < 0.6 {
 		return clockText, false
 	}

@@ -53,7 +53,7 @@ const (
 	levelNames vocabulary = " depth height level z altitude channel port "
 
 	rowNumberNames   vocabulary = " # record recordid recordnumber recnum recno entryid rowid rownumber lineno line# unnamed0 "
-	maybeNumberNames vocabulary = " id index idx no nr n row line seq sequence sample scan number num count x "
+	maybeNumberNames vocabulary = " id index idx no nr row line seq sequence sample scan number num "
 	bookkeepingNames vocabulary = " eor agencycd table start stop result firmware firmwarever firmwareversion version hardware " +
 		"easting northing lastentryid "
 	flagWords vocabulary = " flag flags qc qa qf qflag qualifier qualifiers qn qartod "

@@ -35,7 +35,7 @@ func readPreamble(above []*row) preamble {
 		p.first = cmp.Or(p.first, r)
 		line := strings.Trim(strings.TrimLeft(rows.Text(r.text), "#\""), padding)
 		p.lines = append(p.lines, line)
-		if n := filled(r.cells); n > 2 && r.numbers == 0 && i+1 < len(above) && above[i+1].numbers > 0 && len(above[i+1].cells) >= n {
+		if n := filled(r.cells); n > 2 && !r.setting && r.numbers == 0 && i+1 < len(above) && above[i+1].numbers > 0 && len(above[i+1].cells) >= n {
 			for j, key := range r.cells[:n] { // a row of keys over a row of values
 				p.pairs[bare(rows.Text(key))] = rows.Text(above[i+1].cells[j])
 			}

@@ -130,7 +130,8 @@ func distinct(g grid, i int) int {
 func (t *Table) roleOf(g grid, i int) Role {
 	c := t.Columns[i]
 	said := words(c.Name)
-	_, isTime := t.formOf(g, i, false)
+	form, isTime := t.formOf(g, i, false)
+	isTime = isTime && (form != stamp.Serial || t.Clock.Form == form)
 	switch {
 	case latitudeNames.has(c.key):
 		return Latitude
@@ -141,7 +142,7 @@ func (t *Table) roleOf(g grid, i int) Role {
 	case c.key == "depth" && len(g) > 1 && g.constant(i) && t.has(StationID) && slices.ContainsFunc(t.Columns, func(c Column) bool { return latitudeNames.has(c.key) }):
 		return Qualifier // a mooring's instruments, one after another
 	case rowNumberNames.has(c.key) || c.key == "id",
-		len(g) > 1 && (maybeNumberNames.has(c.key) || i == 0 && (c.key == "" || len(g) >= 5)) && g.counts(i),
+		len(g) > 1 && (len(g) > 2 && maybeNumberNames.has(c.key) || i == 0 && (c.key == "" || maybeNumberNames.has(c.key) || len(g) >= 5)) && g.counts(i),
 		bookkeepingNames.has(c.key) && c.key != "result" || calendarNames.has(c.key) || zoneNames.has(c.key),
 		isTime && timeName(c.heading) > 0 || g.share(i, isDate) >= 0.5 || mainTimeName(c.key),
 		flagNames.has(c.key) || slices.ContainsFunc(said, flagWords.has) || t.qualifiesAnother(c.Name):

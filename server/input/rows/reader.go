@@ -14,8 +14,9 @@ const (
 	MaxLine = 4 << 20
 	// HeadSize is how much Head returns of a long input.
 	HeadSize = 256 << 10
-	// quoteReach is how far below its line a quoted cell may end.
+	// quoteReach is how far below its line a quoted cell may end, and quoteLines how many lines a row may span.
 	quoteReach = 4096
+	quoteLines = 200
 )
 
 // ErrLongLine reports a line longer than MaxLine.
@@ -116,7 +117,7 @@ func (r *Reader) lineTo(stop int) []byte {
 func (r *Reader) Extend(closers string) (line []byte, extended bool) {
 	r.want(quoteReach)
 	ahead := r.buf[r.pos:min(r.end, r.pos+quoteReach)]
-	for i := 0; i < len(ahead) && r.pos-r.start < HeadSize; i++ {
+	for i := 0; i < len(ahead) && r.last-r.first < quoteLines; i++ {
 		if ahead[i] != '"' {
 			continue
 		}
