@@ -64,14 +64,16 @@ func TestRealLoggerFiles(t *testing.T) {
 				value, _ := strconv.ParseFloat(row.Get(end+"_value"), 64)
 				return s.Times[i] == at.UnixNano() && s.Values[i] == value
 			}
-			i := slices.IndexFunc(series, func(s input.Series) bool {
-				return strconv.Itoa(len(s.Times)) == row.Get("points") && is(s, 0, "first") && is(s, len(s.Times)-1, "last")
-			})
-			// The streams of a long table are named by its rows, not by the column of values.
 			name := row.Get("column")
-			if long := name == "state" || name == "_value"; i < 0 || !long && !strings.HasPrefix(summary.Columns[i].Name, name) {
-				t.Errorf("no stream is %q as expected: %+v", name, summary.Columns)
+			if name == "state" || name == "_value" { // the streams of a long table are named by its rows
+				name = ""
 			}
+			for i, s := range series {
+				if strings.HasPrefix(summary.Columns[i].Name, name) && strconv.Itoa(len(s.Times)) == row.Get("points") && is(s, 0, "first") && is(s, len(s.Times)-1, "last") {
+					return
+				}
+			}
+			t.Errorf("no stream is %q as expected: %+v", row.Get("column"), summary.Columns)
 		})
 	}
 }

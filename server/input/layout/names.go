@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -187,6 +188,9 @@ func unitInBrackets(text string) (unit string) {
 				unit = inside
 			}
 		}
+	}
+	if depth > 0 && len(text) < 2000 { // a bracket was left open
+		return cmp.Or(unitInBrackets(text[start:]), unit)
 	}
 	return unit
 }
