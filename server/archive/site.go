@@ -82,8 +82,8 @@ func (in *ingest) identify(s *site, all []input.Station, i int) (named bool, err
 		part = "/" + cmp.Or(stated.ID, stated.Name, strconv.Itoa(i+1))
 	}
 	switch {
-	case in.Source.StationID != "":
-		if s.ID = in.Source.StationID; follow(in.record, s.ID) == nil {
+	case in.StationID != "":
+		if s.ID = in.StationID; follow(in.record, s.ID) == nil {
 			return true, fault.NotFound.Errorf("there is no station %s", s.ID)
 		}
 		return true, nil

@@ -1,11 +1,12 @@
 package cli
 
 import (
-	"encoding/json"
+	"bytes"
 	"fmt"
-	"io"
 	"math"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -20,23 +21,12 @@ import (
 	"github.com/sensegraph/sensegraph/server/storage/mongodb/mongotest"
 )
 
-// callNode makes a request that may fail, as one to a node that is being killed does.
-func callNode(node *process, method, path, body string) (string, error) {
-	req, err := http.NewRequest(method, node.URL+path, strings.NewReader(body))
-	if err != nil {
-		return "", err
+func sortedGraph(t *testing.T, node *process) string {
+	status, graph := servertest.NewClient(t, node.URL).Do("GET", "/api/v1/export?format=nquads", "")
+	if status != http.StatusOK {
+		t.Fatal(graph)
 	}
-	req.Header.Set("Authorization", "Bearer "+servertest.Token)
-	reply, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return "", err
-	}
-	defer reply.Body.Close()
-	text, err := io.ReadAll(reply.Body)
-	if err == nil && reply.StatusCode >= http.StatusMultipleChoices {
-		err = fmt.Errorf("%s: %s", reply.Status, text)
-	}
-	return string(text), err
+	return strings.Join(slices.Sorted(strings.Lines(graph)), "")
 }
 
 // clusterLoad sends numbered batches to whichever nodes it is given, and never sends one again.
@@ -53,7 +43,7 @@ type clusterLoad struct {
 
 const clusterStations, readingsPerDay = 6, 24
 
-func (l *clusterLoad) send() {
+func (l *clusterLoad) send(t *testing.T) {
 	n, nodes := l.next.Add(1), *l.nodes.Load()
 	path, body := "/write?precision=h", ""
 	for hour := n / clusterStations * readingsPerDay; hour < (n/clusterStations+1)*readingsPerDay; hour++ {
@@ -63,7 +53,8 @@ func (l *clusterLoad) send() {
 		path, body = "/api/v1/import?file=batch.nt", fmt.Sprintf("<urn:batch:%d> <urn:p> \"first\" .\n<urn:batch:%[1]d> <urn:p> \"second\" .\n", n)
 	}
 	// Each station's batches go to each node in turn.
-	if _, err := callNode(nodes[int(n/clusterStations)%len(nodes)], "POST", path, body); err == nil {
+	node := servertest.NewClient(t, nodes[int(n/clusterStations)%len(nodes)].URL)
+	if status, _, err := node.Try("POST", path, body); err == nil && status < http.StatusMultipleChoices {
 		l.mu.Lock()
 		l.acknowledged = append(l.acknowledged, n)
 		l.mu.Unlock()
@@ -86,8 +77,7 @@ func (l *clusterLoad) keepGoing(t *testing.T, when string) {
 
 // check finds every acknowledged batch on a node, and no batch in part.
 func (l *clusterLoad) check(t *testing.T, node *process) {
-	graph, err := callNode(node, "GET", "/api/v1/export?format=nquads", "")
-	servertest.Must(t, err)
+	graph := sortedGraph(t, node)
 	found, points := map[int64]int{}, map[string]int64{}
 	for _, s := range runJSON[app.Stream](t, "streams", "list", "--server", node.URL) {
 		if points[s.Station] = s.Points - points[s.Station]; !strings.HasSuffix(s.Column, "b") {
@@ -122,18 +112,14 @@ func (l *clusterLoad) check(t *testing.T, node *process) {
 
 // settledView is all that a node says of its streams and graph, or "" while it has analysis to do.
 func settledView(t *testing.T, node *process) string {
-	text, err := callNode(node, "GET", "/api/v1/status", "")
-	servertest.Must(t, err)
 	var status app.Status
-	servertest.Must(t, json.Unmarshal([]byte(text), &status))
+	servertest.NewClient(t, node.URL).JSON("GET", "/api/v1/status", "", &status)
 	streams := run(t, "streams", "list", "--json", "--server", node.URL)
 	if status.Jobs > 0 || strings.Contains(streams, `"pending":true`) {
 		time.Sleep(500 * time.Millisecond)
 		return ""
 	}
-	graph, err := callNode(node, "GET", "/api/v1/export?format=nquads", "")
-	servertest.Must(t, err)
-	return streams + strings.Join(slices.Sorted(strings.Lines(graph)), "")
+	return streams + sortedGraph(t, node)
 }
 
 func TestNodesOnAShardedClusterSurviveKills(t *testing.T) {
@@ -148,7 +134,7 @@ func TestNodesOnAShardedClusterSurviveKills(t *testing.T) {
 	for range 3 {
 		load.done.Go(func() {
 			for !load.stop.Load() {
-				load.send()
+				load.send(t)
 			}
 		})
 	}
@@ -192,4 +178,27 @@ func TestNodesOnAReplicaSetSeeEachOthersWrites(t *testing.T) {
 	}
 	run(t, append(other, "streams", "delete", "roof/t")...)
 	servertest.Eventually(t, "the stream to go", func() bool { return len(listed()) == 0 })
+}
+
+func TestABackupMovesAStoreBetweenEngines(t *testing.T) {
+	stores := [][]string{{"--data", t.TempDir()}, {"--store", mongotest.Single(t).URI("moved"), "--data", t.TempDir()}, {"--data", t.TempDir()}}
+	run(t, append(stores[0], "ingest", tempFile(t, "roof.csv", "time,t\n2024-01-01T00:00:00Z,1.5\n2024-01-01T01:00:00Z,2.5\n"))...)
+	run(t, append(stores[0], "streams", "label", "roof/t", "air_temperature")...)
+	file := filepath.Join(t.TempDir(), "backup")
+	var first []byte
+	for i, store := range stores {
+		if i > 0 {
+			run(t, append(store, "restore", file)...)
+		}
+		run(t, append(store, "backup", file)...)
+		data, err := os.ReadFile(file)
+		servertest.Must(t, err)
+		if i == 0 {
+			first = data
+		}
+		streams := runJSON[app.Stream](t, append(store, "streams", "list")...)
+		if !bytes.Equal(data, first) || len(streams) != 1 || streams[0].Points != 2 || !streams[0].Labelled {
+			t.Errorf("%v: a backup of %d bytes, not %d, with %+v", store, len(data), len(first), streams)
+		}
+	}
 }
