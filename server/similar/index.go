@@ -59,7 +59,7 @@ func (x *Index) Set(id string, vector []float32) (affected []string) {
 	affected = []string{id}
 	if old != nil {
 		affected = append(affected, x.tree(old.vector).reaching(id, old.vector)...)
-		old.leaf.points = slices.DeleteFunc(old.leaf.points, func(p *point) bool { return p == old })
+		old.leaf.release(old)
 		delete(x.points, id)
 	}
 	if len(vector) > 0 {

@@ -29,23 +29,25 @@ func (f *frontier) Pop() any {
 	return last
 }
 
-// walk offers points in the balls nearest to vector first. It passes over a ball that lies farther than within says,
-// and stops when it has offered the budget of points that offer says it measured.
-func (n *node) walk(vector []float32, within func(*node) float32, offer func(*point) (measured bool)) {
+// walk offers the points that lie no farther from vector than within says of their ball, nearest balls first.
+// It stops once it has measured its budget of points, unless within is still unbounded for the whole tree.
+func (n *node) walk(vector []float32, within func(*node) float32, offer func(p *point, distance float32)) {
 	next := frontier{{n, distance(n.centre, vector)}}
-	for measured := 0; len(next) > 0 && measured < budget; {
+	for measured := 0; len(next) > 0 && (measured < budget || within(n) == unbounded); {
 		v := heap.Pop(&next).(visit)
-		if v.distance*(1-slack)-v.node.radius > within(v.node) {
+		limit := within(v.node)
+		if max(v.distance*(1-slack)-v.node.radius, 0) > limit {
 			continue
 		}
 		for _, child := range v.node.children {
 			heap.Push(&next, visit{child, distance(child.centre, vector)})
 		}
-		for _, p := range v.node.points {
-			if offer(p) {
-				measured++
+		for i, p := range v.node.points {
+			if d := distance(vector, v.node.packed[i*len(vector):]); d <= limit {
+				offer(p, d)
 			}
 		}
+		measured += len(v.node.points)
 	}
 }
 
@@ -57,30 +59,27 @@ func byDistance(a, b Match) int {
 func (n *node) nearest(vector []float32, k int, keep func(id string) bool) []Match {
 	best := make([]Match, 0, k+1)
 	limit := unbounded
-	n.walk(vector, func(*node) float32 { return limit }, func(p *point) bool {
-		if !keep(p.id) {
-			return false
+	n.walk(vector, func(*node) float32 { return limit }, func(p *point, d float32) {
+		m := Match{p.id, d, p.vector}
+		if len(best) == k && byDistance(m, best[k-1]) > 0 || !keep(p.id) {
+			return
 		}
-		if m := (Match{p.id, distance(vector, p.vector), p.vector}); m.Distance <= limit {
-			at, _ := slices.BinarySearchFunc(best, m, byDistance)
-			if best = slices.Insert(best, at, m); len(best) >= k {
-				best = best[:k]
-				limit = best[k-1].Distance
-			}
+		at, _ := slices.BinarySearchFunc(best, m, byDistance)
+		if best = slices.Insert(best, at, m); len(best) >= k {
+			best = best[:k]
+			limit = best[k-1].Distance
 		}
-		return true
 	})
 	return best
 }
 
 // reaching lists the points whose lists a point with this ID and vector is in, or would enter.
 func (n *node) reaching(id string, vector []float32) (ids []string) {
-	n.walk(vector, func(ball *node) float32 { return ball.reach }, func(p *point) bool {
-		d := distance(vector, p.vector)
+	// A list that is not full yet must not lift the budget.
+	n.walk(vector, func(ball *node) float32 { return min(ball.reach, unbounded/2) }, func(p *point, d float32) {
 		if d < p.reach || d == p.reach && id <= p.last {
 			ids = append(ids, p.id)
 		}
-		return true
 	})
 	return ids
 }

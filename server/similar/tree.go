@@ -24,6 +24,8 @@ type node struct {
 	parent        *node
 	children      []*node
 	points        []*point
+	// packed repeats a leaf's vectors side by side, since chasing a pointer to each costs more than measuring it.
+	packed []float32
 }
 
 func distance(a, b []float32) float32 {
@@ -53,14 +55,14 @@ func mean(points []*point) []float32 {
 
 // fill makes n the root of a tree over points.
 func (n *node) fill(points []*point) {
-	n.centre, n.radius, n.reach, n.points, n.children = mean(points), 0, -1, nil, nil
+	n.centre, n.radius, n.reach, n.points, n.packed, n.children = mean(points), 0, -1, nil, nil, nil
 	for _, p := range points {
 		n.radius, n.reach = max(n.radius, distance(n.centre, p.vector)), max(n.reach, p.reach)
 	}
 	if len(points) <= leafSize {
-		n.points = slices.Clone(points)
+		n.packed = make([]float32, 0, len(points)*len(n.centre))
 		for _, p := range points {
-			p.leaf = n
+			n.hold(p)
 		}
 		return
 	}
@@ -117,8 +119,16 @@ func (n *node) insert(p *point) {
 			n = b
 		}
 	}
-	n.points, p.leaf = append(n.points, p), n
-	if len(n.points) > 2*leafSize {
+	if n.hold(p); len(n.points) > 2*leafSize {
 		n.fill(n.points)
 	}
+}
+
+func (n *node) hold(p *point) {
+	n.points, n.packed, p.leaf = append(n.points, p), append(n.packed, p.vector...), n
+}
+
+func (n *node) release(p *point) {
+	i, size := slices.Index(n.points, p), len(p.vector)
+	n.points, n.packed = slices.Delete(n.points, i, i+1), slices.Delete(n.packed, i*size, (i+1)*size)
 }
