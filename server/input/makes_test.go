@@ -99,6 +99,8 @@ units_multiplier = 1 1 0.01
 			want: "260/TG [0.1 degrees Celsius]: 2020-01-01T00:00=8\n260/DD: 2020-01-01T00:00=10\n270/TG [0.1 degrees Celsius]: 2020-01-01T00:00=11\n270/DD: 2020-01-01T00:00=20"},
 		{name: "INMET", text: "ESTACAO:;LAGOA\nCODIGO (WMO):;A001\nLATITUDE:;-15,5\nDATA DE FUNDACAO:;07/05/00\nDATA (YYYY-MM-DD);HORA (UTC);CHUVA (mm);\n2010-01-01;00:00;,2;\n2010-01-01;01:00;-9999;\n",
 			want: "A001/CHUVA (mm) [mm]: 2010-01-01T00:00=0.2", says: says("station LAGOA -15.5.")},
+		{name: "a remark on a unit", text: "time;VENTO (gr) (° (gr))\n2021-01-21 10:00;80\n", want: "VENTO (gr) (° (gr)) [°]: 2021-01-21T10:00=80"},
+		{name: "ThingSpeak's status", text: "created_at,entry_id,field1,status\n2020-06-01 10:00:00 UTC,1,3,404\n", want: "field1: 2020-06-01T10:00=3"},
 		{name: "INMET portal", text: "\"Data\";\"Hora (UTC)\";\"Umi. (%)\"\n\"21/01/2021\";\"0000\";\"80,0\"\n\"21/01/2021\";\"0100\";\"81,0\"\n", want: "Umi. (%) [%]: 2021-01-21T00:00=80 01:00=81"},
 		{name: "flux tower", text: "# Site: XX-Abc,,,\nTIMESTAMP_START,TIMESTAMP_END,H,H_QC\n202001010000,202001010030,5,0\n202001010030,202001010100,6,1\n", want: "XX-Abc/H: 2020-01-01T00:00=5 00:30=6"},
 		{name: "Davis with tabs", text: "\t\tTemp\tHi\tWind\tIn \nDate\tTime\tOut\tTemp\tDir\tTemp\n3/14/24\t12:30 a\t1.5\t2\t---\t20\n3/14/24\t1:00 p\t2.5\t3\tSW\t21\n",

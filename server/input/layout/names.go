@@ -184,6 +184,9 @@ func unitInBrackets(text string) (unit string) {
 			}
 		case (r == ')' || r == ']') && depth > 0:
 			inside := strings.TrimSpace(strings.TrimPrefix(text[start:i], "in "))
+			if before, _, remark := strings.Cut(inside, " ("); remark && depth == 1 && knownUnit(before) {
+				inside = before
+			}
 			if depth--; depth == 0 && (knownUnit(inside) || len(inside) <= 12 && strings.ContainsAny(inside, "/°%") && !strings.ContainsAny(inside, ": ")) {
 				unit = inside
 			}

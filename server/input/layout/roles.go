@@ -145,6 +145,7 @@ func (t *Table) roleOf(g grid, i int) Role {
 		len(g) > 1 && (len(g) > 2 && maybeNumberNames.has(c.key) || i == 0 && (c.key == "" || maybeNumberNames.has(c.key) || len(g) >= 5)) && g.counts(i),
 		bookkeepingNames.has(c.key) && c.key != "result" || calendarNames.has(c.key) || zoneNames.has(c.key),
 		isTime && timeName(c.heading) > 0 || g.share(i, isDate) >= 0.5 || mainTimeName(c.key),
+		c.key == "status" && slices.ContainsFunc(t.Columns, func(c Column) bool { return c.key == "entryid" }), // ThingSpeak's free text
 		flagNames.has(c.key) || slices.ContainsFunc(said, flagWords.has) || t.qualifiesAnother(c.Name):
 		return Ignored
 	}
