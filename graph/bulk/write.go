@@ -7,6 +7,7 @@ import (
 	"github.com/sensegraph/sensegraph/graph/formats"
 	"github.com/sensegraph/sensegraph/graph/rdf"
 	"github.com/sensegraph/sensegraph/graph/store"
+	"github.com/sensegraph/sensegraph/internal/pace"
 )
 
 // Selection lists the terms allowed at each position (store.S, P, O, G). No terms allows all, and an empty term is the default graph.
@@ -19,6 +20,8 @@ func Export(ctx context.Context, snap *store.Snapshot, selection Selection, grap
 	if !ok {
 		return w.Close()
 	}
+	ctx, done := pace.Context(ctx)
+	defer done()
 	var last store.Quad
 	write := func(pattern store.Quad) error {
 		for q := range snap.Match(pattern) {

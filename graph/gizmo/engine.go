@@ -15,6 +15,7 @@ import (
 	"github.com/sensegraph/sensegraph/graph/cayleystore"
 	"github.com/sensegraph/sensegraph/graph/rdf"
 	"github.com/sensegraph/sensegraph/graph/store"
+	"github.com/sensegraph/sensegraph/internal/pace"
 )
 
 // MaxQueryBytes is the size of the longest query.
@@ -85,7 +86,10 @@ func (e *Engine) run(ctx context.Context, snap *store.Snapshot, query string, an
 		return nil, fmt.Errorf("%w: it is longer than %s", ErrLimit, size(MaxQueryBytes))
 	}
 	s := &session{engine: e, snap: snap, prefixes: e.prefixes}
-	s.ctx, s.stop = context.WithCancelCause(ctx)
+	ctx, s.stop = context.WithCancelCause(ctx)
+	ctx, done := pace.Context(ctx)
+	defer done()
+	s.ctx = ctx
 	s.qs = cayleystore.View(snap, s.spend)
 	timer := time.AfterFunc(e.limits.Time, func() {
 		s.stop(fmt.Errorf("%w: it ran past the time limit of %s", ErrLimit, e.limits.Time))

@@ -142,7 +142,9 @@ func (d *decoder) decode(entry []byte) (adds, dels int, err error) {
 	likely := func(count int) int { return min(count, 4*len(entry)) }
 	d.terms.reserve(likely(counts[0]) - len(d.terms.spans))
 	d.ids = append(slices.Grow(d.ids[:0], firstID+likely(counts[0])), Any, DefaultGraph)
-	d.adds, d.dels = slices.Grow(d.adds, likely(counts[1])), slices.Grow(d.dels, likely(counts[2]))
+	if n := likely(counts[1]); n > cap(d.adds)-len(d.adds) {
+		d.adds = slices.Grow(d.adds, n+n/16) // the small entries that follow a large one then fit without a copy
+	}
 	before := d.change
 	for len(entry) > 0 {
 		var frame []byte

@@ -7,6 +7,7 @@ import (
 	"github.com/sensegraph/sensegraph/graph/rdf"
 	"github.com/sensegraph/sensegraph/graph/sparql"
 	"github.com/sensegraph/sensegraph/graph/store"
+	"github.com/sensegraph/sensegraph/internal/pace"
 	"github.com/sensegraph/sensegraph/ontology"
 	"github.com/sensegraph/sensegraph/server/fault"
 )
@@ -26,6 +27,8 @@ func (a *App) SPARQL(ctx context.Context, text string, dataset *sparql.Dataset) 
 	if err != nil {
 		return nil, err
 	}
+	ctx, done := pace.Context(ctx)
+	defer done()
 	result, err := q.Run(ctx, snap, sparql.Limits{Shared: &a.sparqlMemory})
 	return result, fault.Invalid.Wrap(err)
 }

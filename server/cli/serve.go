@@ -17,6 +17,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sensegraph/sensegraph/internal/headroom"
+	"github.com/sensegraph/sensegraph/internal/pace"
 	"github.com/sensegraph/sensegraph/server/api"
 	"github.com/sensegraph/sensegraph/server/app"
 	"github.com/sensegraph/sensegraph/server/mqtt"
@@ -77,6 +79,7 @@ func (e *env) serve(ctx context.Context, opt serveOptions) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
+	go headroom.Tune(a.Context())
 	token, err := e.rootToken()
 	if err != nil {
 		return err
@@ -90,6 +93,7 @@ func (e *env) serve(ctx context.Context, opt serveOptions) (err error) {
 	if err := a.Start(); err != nil {
 		return err
 	}
+	pace.AddSpares() // after Start, which sizes its pools by the processors
 	public, address, err := listen(opt)
 	if err != nil {
 		return err
