@@ -122,7 +122,7 @@ func (t *training) generate(ctx context.Context, o order, params sdk.Values) (sd
 		return sdk.Series{}, sdk.Invalid("%d periods make %.0f readings; the most at once is %d", o.periods, count, maxGenerated)
 	}
 	if float64(end)+(float64(o.periods)+1)*float64(length) >= math.MaxInt64 {
-		return sdk.Series{}, sdk.Invalid("%d periods of %v run past the year 2262, the last that a time can hold", o.periods, time.Duration(length))
+		return sdk.Series{}, sdk.Invalid("%d periods of %v run past the year 2262, the last that a time can hold", o.periods, series.Span(length))
 	}
 	// Whole seconds read better than the nanosecond at which a tide begins.
 	if t.step%int64(time.Second) == 0 {

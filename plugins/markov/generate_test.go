@@ -174,7 +174,7 @@ func TestSeveralStreamsShareTheFirstOnesUnit(t *testing.T) {
 
 func TestGenerateSaysWhatIsWrong(t *testing.T) {
 	for want, params := range map[string]sdk.Values{
-		"needs 504h0m0s of readings": {"period": "weekly"},
+		"needs 21 days of readings": {"period": "weekly"},
 		"at least two steps":         {"period": "10m"},
 		"too fine":                   {"step": "1ms"},
 		"nor auto":                   {"period": "fortnight"},

@@ -40,7 +40,7 @@ func rhythmName(period int64) string {
 	case tide:
 		return "tidal"
 	}
-	return time.Duration(period).String()
+	return series.Span(period)
 }
 
 // phaser gives the phase of a grid's slots, from 0 up to 1.
@@ -115,7 +115,8 @@ func (p *profile) period() rhythm {
 			return weekly
 		}
 	}
-	if cycle := p.cycle(); cycle.sure {
+	// A long series proves even a faint rhythm, which nobody would call its period.
+	if cycle := p.cycle(); cycle.sure && cycle.strength >= 0.12 {
 		return cycle
 	}
 	return rhythm{}

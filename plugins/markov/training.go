@@ -123,11 +123,11 @@ func newTraining(all []sdk.Series, first sdk.Stream, params sdk.Values, maxColum
 			return nil, r.Err()
 		}
 		if t.step = int64(step); t.step <= 0 || usual/t.step > maxRefinement {
-			return nil, sdk.Invalid("step %v is too fine for readings every %v: the least is %v", step, time.Duration(usual), time.Duration(max(usual/maxRefinement, 1)))
+			return nil, sdk.Invalid("step %v is too fine for readings every %v: the least is %v", step, series.Span(usual), series.Span(max(usual/maxRefinement, 1)))
 		}
 	}
 	if t.period != 0 && t.period/2 < t.step {
-		return nil, sdk.Invalid("period %v must be at least two steps of %v", time.Duration(t.period), time.Duration(t.step))
+		return nil, sdk.Invalid("period %v must be at least two steps of %v", series.Span(t.period), series.Span(t.step))
 	}
 	transitions := 0
 	for _, s := range all {
@@ -142,14 +142,14 @@ func newTraining(all []sdk.Series, first sdk.Stream, params sdk.Values, maxColum
 	// A tenth may be lost to gaps.
 	if need := max(minPeriods*columnsOf(t.period, t.step), minTransitions+1); transitions < need*9/10 {
 		return nil, sdk.TooLittleData("the model needs %v of readings every %v, and has %v",
-			span(need, t.step), time.Duration(t.step), span(transitions, t.step))
+			series.Span(span(need, t.step)), series.Span(t.step), series.Span(span(transitions, t.step)))
 	}
 	t.domain = newDomain(all, t.streams, first)
 	return t, nil
 }
 
-func span(steps int, step int64) time.Duration {
-	return time.Duration(min(float64(steps)*float64(step), 1<<62))
+func span(steps int, step int64) int64 {
+	return int64(min(float64(steps)*float64(step), 1<<62))
 }
 
 func choosePeriod(all []sdk.Series, params sdk.Values) (int64, error) {
@@ -199,7 +199,7 @@ func (t *training) length() int64 {
 	case t.step <= day/4:
 		return day
 	}
-	return int64(span(30, t.step))
+	return span(30, t.step)
 }
 
 // grid learns the paper's model. Without the parameter dy, the levels grow with the root of the
@@ -221,7 +221,7 @@ func (t *training) grid(params sdk.Values) (*grid, error) {
 	low = min(math.Floor(low/height)*height, low)
 	levels := math.Floor((high-low)/height) + 1
 	if !(height > 0 && columns*levels*levels <= maxTransitionCells) {
-		return nil, sdk.Invalid("dy %v and step %v make no grid of a size that fits: give a larger positive dy or step", height, time.Duration(t.step))
+		return nil, sdk.Invalid("dy %v and step %v make no grid of a size that fits: give a larger positive dy or step", height, series.Span(t.step))
 	}
 	g := newGrid(t.period, t.step, low, height, int(levels))
 	g.learn(t.streams)

@@ -41,16 +41,19 @@ func TestMeasuredRivers(t *testing.T) {
 			t.Fatal(err)
 		}
 		gauge := r.Add(sdk.Stream{}, sdk.Series(all[0]))
-		try := func(name string, params sdk.Values) Replayed {
+		try := func(name string, params sdk.Values, gauge sdk.Stream, share float64) Replayed {
 			got, _ := act[Replayed](t, r, "replay", params, gauge)
-			sum, n := means[name], float64(len(files))
+			sum, n := means[name], float64(len(files))/share
 			means[name] = Backtest{Saved: sum.Saved + got.Saved/n, PeakError: sum.PeakError + got.PeakError/n, PeaksWithin5: sum.PeaksWithin5 + got.PeaksWithin5/n}
 			return got
 		}
-		got := try("default", nil)
-		try("paper, half rate", sdk.Values{"policy": "paper"})
-		try("paper, a twelfth", sdk.Values{"policy": "paper", "slow": "12"})
-		try("uniform, same budget", sdk.Values{"policy": "uniform", "slow": strconv.Itoa(int(math.Round(1 / (1 - got.Saved))))})
+		got := try("default", nil, gauge, 1)
+		try("paper, half rate", sdk.Values{"policy": "paper"}, gauge, 1)
+		try("paper, a twelfth", sdk.Values{"policy": "paper", "slow": "12"}, gauge, 1)
+		try("uniform, same budget", sdk.Values{"policy": "uniform", "slow": strconv.Itoa(int(math.Round(1 / (1 - got.Saved))))}, gauge, 1)
+		for tenths := 6; tenths < 10; tenths++ {
+			try("default, on shortened records", nil, r.Add(sdk.Stream{}, slice(sdk.Series(all[0]), 0, len(all[0].Times)*tenths/10)), 0.25)
+		}
 		forecast, _ := act[ForecastTest](t, r, "forecast", nil, gauge)
 		advice, _ := act[Advice](t, r, "advise", nil, gauge)
 		t.Logf("%s\n%+v %+v\n%+v\n%s", filepath.Base(file), got.Backtest, *got.Policy, forecast, advice.Advice)

@@ -155,7 +155,7 @@ func advise(ctx context.Context, s sdk.Series, limit float64) (Advice, error) {
 		b := judge(test, peaks, replay(test, step, o.sampler(nil), nil))
 		if b.PeakError <= limit && b.Saved >= minSaving {
 			text := fmt.Sprintf("sleep from %v up to %v: this saved %.0f%% of samples and missed %.1f%% of a peak's rise on average",
-				time.Duration(step), time.Duration(nanoseconds(o.MaxSleepSeconds)), 100*b.Saved, 100*b.PeakError)
+				series.Span(step), series.Span(nanoseconds(o.MaxSleepSeconds)), 100*b.Saved, 100*b.PeakError)
 			return Advice{true, text, b.rounded(), o.Policy}, nil
 		}
 	}

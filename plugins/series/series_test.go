@@ -90,3 +90,11 @@ func TestSignificant(t *testing.T) {
 		}
 	}
 }
+
+func TestSpan(t *testing.T) {
+	for seconds, want := range map[float64]string{0.5: "0.5 s", 90: "1 min 30 s", 1800: "30 min", 19800: "5 h 30 min", 86400: "24 h", 21 * 86400: "21 days"} {
+		if got := Span(int64(seconds * 1e9)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

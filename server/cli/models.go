@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -13,11 +12,12 @@ import (
 	"github.com/sensegraph/sensegraph/plugins/markov"
 	"github.com/sensegraph/sensegraph/plugins/sampling"
 	"github.com/sensegraph/sensegraph/plugins/sdk"
+	"github.com/sensegraph/sensegraph/plugins/series"
 	"github.com/sensegraph/sensegraph/server/api"
 )
 
-// actionCall makes one call of a command's action. With a series writer it prints the action's readings there.
-type actionCall func(series io.Writer, report any) error
+// actionCall makes one call of a command's action. The action's readings go to csv, unless that is nil.
+type actionCall func(csv io.Writer, report any) error
 
 // actionCommand makes cmd run a built-in analyzer's action on a file or on stored streams.
 // Each of the action's parameters becomes a flag.
@@ -47,14 +47,14 @@ func (e *env) actionCommand(cmd *cobra.Command, plugin sdk.Plugin, run func(call
 			return err
 		}
 		defer body.Close()
-		return run(func(series io.Writer, report any) error { return e.callAction(ctx, c, r, series, report) })
+		return run(func(csv io.Writer, report any) error { return e.callAction(ctx, c, r, csv, report) })
 	})
 	return cmd
 }
 
-func (e *env) callAction(ctx context.Context, c *client, r request, series io.Writer, report any) error {
+func (e *env) callAction(ctx context.Context, c *client, r request, csv io.Writer, report any) error {
 	var reply api.ActionReply
-	if series == nil || e.json {
+	if csv == nil || e.json {
 		if err := c.call(ctx, r, &reply); err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func (e *env) callAction(ctx context.Context, c *client, r request, series io.Wr
 			return err
 		}
 		defer response.Body.Close()
-		if _, err := io.CopyBuffer(series, response.Body, make([]byte, 256<<10)); err != nil {
+		if _, err := io.CopyBuffer(csv, response.Body, make([]byte, 256<<10)); err != nil {
 			return err
 		}
 		reply.Report = json.RawMessage(response.Header.Get(api.ReportHeader))
@@ -89,7 +89,7 @@ func (e *env) generateCommand() *cobra.Command {
 		if err := call(e.stdout, &made); err != nil {
 			return err
 		}
-		e.notice("made %s, every %v; rhythm: %s", count(made.Readings, "reading"), time.Duration(made.StepSeconds*1e9), made.Rhythm)
+		e.notice("made %s, every %v; rhythm: %s", count(made.Readings, "reading"), series.Span(int64(made.StepSeconds*1e9)), made.Rhythm)
 		return nil
 	})
 }
