@@ -2,7 +2,6 @@ package markov
 
 import (
 	"context"
-	"math"
 
 	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/plugins/series"
@@ -39,7 +38,10 @@ func (s *subject) weight(vector []float32, model *chain, step int64) float64 {
 }
 
 // closeness follows the share of pairs of labelled streams at a distance that have the same property.
-func closeness(distance float64) float64 { return 1 / (1 + math.Pow(distance/0.55, 3)) }
+func closeness(distance float64) float64 {
+	x := distance / 0.55
+	return 1 / (1 + x*x*x)
+}
 
 // Compare scores the stream against each other stream's model.
 func (*analyzer) Compare(_ context.Context, req *sdk.CompareRequest) ([]float64, error) {

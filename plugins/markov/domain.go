@@ -27,9 +27,10 @@ func newDomain(raw []sdk.Series, streams []series.Grid, first sdk.Stream) domain
 	for _, s := range streams {
 		for i, v := range s.Values {
 			n++
-			if v == d.low {
+			switch v {
+			case d.low:
 				atLow++
-			} else if v == d.high {
+			case d.high:
 				atHigh++
 			}
 			if change := math.Abs(v - s.Values[max(i-1, 0)]); change > 300 {

@@ -175,13 +175,13 @@ func TestSeveralStreamsShareTheFirstOnesUnit(t *testing.T) {
 func TestGenerateSaysWhatIsWrong(t *testing.T) {
 	for want, params := range map[string]sdk.Values{
 		"needs 21 days of readings": {"period": "weekly"},
-		"at least two steps":         {"period": "10m"},
-		"too fine":                   {"step": "1ms"},
-		"nor auto":                   {"period": "fortnight"},
-		"the most at once":           {"periods": "40000000"},
-		"year 2262":                  {"periods": "100000", "step": "1h"},
-		"larger positive dy":         {"method": "paper", "dy": "0"},
-		"one of default, paper":      {"method": "best"},
+		"at least two steps":        {"period": "10m"},
+		"too fine":                  {"step": "1ms"},
+		"nor auto":                  {"period": "fortnight"},
+		"the most at once":          {"periods": "40000000"},
+		"year 2262":                 {"periods": "100000", "step": "1h"},
+		"larger positive dy":        {"method": "paper", "dy": "0"},
+		"one of default, paper":     {"method": "best"},
 	} {
 		if _, err := act(t, "generate", params, nil, wave(5, day, 1)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", params, err, want)

@@ -29,7 +29,9 @@ func replay(s sdk.Series, step int64, next sampler, taken []int) []int {
 			i = guess
 			continue
 		}
-		for i++; i < s.Len() && series.Elapsed(now, s.Times[i]) < sleep; i++ {
+		i++
+		for i < s.Len() && series.Elapsed(now, s.Times[i]) < sleep {
+			i++
 		}
 	}
 	return taken

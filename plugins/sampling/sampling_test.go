@@ -106,8 +106,8 @@ func TestAdviceInTheGraph(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for want, s := range map[string]sdk.Series{
 		"sleep from 15 min up to": river(120, 24, 0),
-		"no policy saves":        sdktest.Series(5000, time.Hour, func(int) float64 { return random.ExpFloat64() }),
-		"too few peaks":          sdktest.Series(3000, time.Hour, func(int) float64 { return 1 }),
+		"no policy saves":         sdktest.Series(5000, time.Hour, func(int) float64 { return random.ExpFloat64() }),
+		"too few peaks":           sdktest.Series(3000, time.Hour, func(int) float64 { return 1 }),
 	} {
 		f, err := sdktest.New(Plugin()).Analyze(t.Context(), sdk.Stream{}, s)
 		if err != nil {
