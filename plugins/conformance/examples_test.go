@@ -1,6 +1,7 @@
 package conformance_test
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"os"
@@ -46,6 +47,37 @@ func TestPythonExample(t *testing.T) {
 	req.Streams[0].ID = "absent"
 	if _, err := p.Act(t.Context(), "anomalies", req); !errors.Is(err, sdk.ErrNotFound) {
 		t.Errorf("a missing stream gave %v", err)
+	}
+}
+
+func TestPythonHelperLearnsComparesAndKeepsBlobs(t *testing.T) {
+	script := exampleplugins.Python(t, "rhythm")
+	example, _ := os.ReadFile(script)
+	interpreter, _, _ := strings.Cut(string(example), "\n")
+	learner, _ := os.ReadFile("testdata/learner.py")
+	if err := os.WriteFile(script, []byte(interpreter+"\n"+string(learner)), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	ctx, p, h := t.Context(), host.New(host.Spec{Path: script}), sdktest.NewHost()
+	defer p.Close()
+	env := sdk.Env{Host: h}
+
+	_ = h.PutBlob(ctx, "old", []byte("x"))
+	input, progress := bytes.Repeat([]byte("1234567"), 1<<20), ""
+	result, err := p.Act(ctx, "keep", &sdk.ActionRequest{Env: env, Input: input, Progress: func(s string) { progress = s }})
+	if kept, _ := h.Blob(ctx, "new"); err != nil || string(result.Report) != `["new"]` || !bytes.Equal(kept, input) || progress != "keeping" {
+		t.Fatalf("keep gave %+v, %v", result, err)
+	}
+	model, err := p.Fit(ctx, &sdk.FitRequest{Env: env, Examples: []sdk.Example{{Stream: h.Add(sdk.Stream{Name: "abc"}, sdk.Series{})}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	env.Model = h.AddModel(model)
+	if f, err := p.Analyze(ctx, &sdk.Request{Env: env}); err != nil || string(f.Model) != "abc" {
+		t.Fatalf("got %+v, %v", f, err)
+	}
+	if weights, err := p.Compare(ctx, &sdk.CompareRequest{Env: env, Others: []sdk.Other{{Model: model}}}); err != nil || weights[0] != 0.25 {
+		t.Fatalf("got %v, %v", weights, err)
 	}
 }
 

@@ -3,8 +3,10 @@ package host
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/netip"
 	"os"
 	"os/exec"
@@ -12,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -57,7 +60,7 @@ func (c *child) Start(context.Context) error {
 		defer runtime.UnlockOSThread()
 		defer lifeline.Close()
 		if err := c.cmd.Start(); err != nil {
-			started <- err
+			started <- explainStart(err)
 			return
 		}
 		c.setPID(c.cmd.Process.Pid)
@@ -71,6 +74,18 @@ func (c *child) Start(context.Context) error {
 		writer.Close()
 	}()
 	return <-started
+}
+
+func explainStart(err error) error {
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("%w; make the file executable with chmod +x", err)
+	case errors.Is(err, syscall.ENOEXEC):
+		return fmt.Errorf("%w; give a program built for this machine, or a script whose first line is #! and its interpreter", err)
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w; the file, or the interpreter on its first line, is missing", err)
+	}
+	return err
 }
 
 func (c *child) setPID(pid int) {

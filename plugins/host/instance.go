@@ -22,7 +22,10 @@ import (
 	"github.com/sensegraph/sensegraph/plugins/sdk/protocol"
 )
 
-const memoryInterval = 100 * time.Millisecond
+const (
+	memoryInterval = 100 * time.Millisecond
+	howToServe     = "a plugin calls sdk.Serve, or prints the handshake line itself"
+)
 
 // instance is one run of a plugin's process.
 type instance struct {
@@ -81,7 +84,7 @@ func launch(ctx context.Context, spec Spec, log *tail) (*instance, error) {
 		},
 	})
 	timer := time.AfterFunc(spec.Patience, func() {
-		in.stop(fmt.Errorf("it did not start within %v; a plugin calls sdk.Serve, or prints the handshake line itself", spec.Patience))
+		in.stop(fmt.Errorf("it did not start within %v; %s", spec.Patience, howToServe))
 	})
 	defer timer.Stop()
 	if err := in.connect(client); err != nil {
@@ -91,6 +94,9 @@ func launch(ctx context.Context, spec Spec, log *tail) (*instance, error) {
 		}
 		if in.conn != nil {
 			_ = in.conn.Close()
+		}
+		if state := in.child.cmd.ProcessState; state != nil && state.Success() {
+			return nil, errors.New("it ended without serving; " + howToServe)
 		}
 		return nil, context.Cause(in.ctx)
 	}

@@ -31,6 +31,8 @@ func TestMain(m *testing.M) {
 		sdk.Serve(testPlugin())
 	case "wrong-version":
 		fmt.Println("1|99|unix|" + os.Getenv("PLUGIN_UNIX_SOCKET_DIR") + "/socket|grpc")
+	case "no-plugin":
+		os.Exit(0)
 	case "broken":
 		fmt.Fprintln(os.Stderr, "no module named numpy")
 		os.Exit(3)

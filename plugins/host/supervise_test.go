@@ -148,6 +148,7 @@ func TestFailedStartsAreExplained(t *testing.T) {
 	for reason, s := range map[string]host.Spec{
 		"Plugin version: 99": spec("wrong-version"),
 		"(exit status 3); it last printed: no module named numpy": spec("broken"),
+		"ended without serving":                                   spec("no-plugin"),
 		"did not start within 1s":                                 silent,
 		"absent":                                                  {Path: filepath.Join(t.TempDir(), "absent")},
 	} {

@@ -40,14 +40,14 @@ func Send(conn Conn, frame *Frame, p Payload) error {
 	packed := make([]byte, 16*min(len(p.Times), chunkReadings))
 	for {
 		n, size := min(len(p.Times), chunkReadings), min(len(p.Data), chunkData)
-		chunk := &Chunk{
-			Times: packed[:8*n], Values: packed[8*n : 16*n], Data: p.Data[:size],
-			TotalReadings: totalReadings, TotalData: totalData,
-		}
+		times, values := packed[:8*n], packed[8*n:16*n]
 		for i, t := range p.Times[:n] {
-			binary.LittleEndian.PutUint64(chunk.Times[8*i:], uint64(t))
-			binary.LittleEndian.PutUint64(chunk.Values[8*i:], math.Float64bits(p.Values[i]))
+			binary.LittleEndian.PutUint64(times[8*i:8*i+8], uint64(t))
 		}
+		for i, v := range p.Values[:n] {
+			binary.LittleEndian.PutUint64(values[8*i:8*i+8], math.Float64bits(v))
+		}
+		chunk := &Chunk{Times: times, Values: values, Data: p.Data[:size], TotalReadings: totalReadings, TotalData: totalData}
 		p = Payload{p.Times[n:], p.Values[n:], p.Data[size:]}
 		if len(p.Times) == 0 && len(p.Data) == 0 {
 			frame.Chunk = chunk
@@ -92,9 +92,10 @@ func (p *Payload) add(c *Chunk, limit uint64) error {
 	}
 	times := slices.Grow(p.Times, int(readings)-had)[:had+n]
 	values := slices.Grow(p.Values, int(readings)-had)[:had+n]
+	packedTimes, packedValues := c.Times, c.Values
 	for i := range n {
-		times[had+i] = int64(binary.LittleEndian.Uint64(c.Times[8*i:]))
-		values[had+i] = math.Float64frombits(binary.LittleEndian.Uint64(c.Values[8*i:]))
+		times[had+i] = int64(binary.LittleEndian.Uint64(packedTimes[8*i : 8*i+8]))
+		values[had+i] = math.Float64frombits(binary.LittleEndian.Uint64(packedValues[8*i : 8*i+8]))
 	}
 	p.Times, p.Values = times, values
 	p.Data = append(slices.Grow(p.Data, int(size)-len(p.Data)), c.Data...)

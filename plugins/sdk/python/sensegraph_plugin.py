@@ -133,7 +133,7 @@ class Call:
         try:
             result, payload = operate(self)
             self._outbox.put((pb.Frame(result=result), payload))
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - any failure ends this call alone
             if not isinstance(error, tuple(_STATUS)):
                 traceback.print_exc()
             self._outbox.put(error)
