@@ -58,9 +58,10 @@ func (v Value) IsTime() bool { return v.Class == ClassDateTime || v.Class == Cla
 // Time is the instant of a value for which IsTime holds.
 func (v Value) Time() time.Time {
 	t, lexical := time.Unix(int64(v.Float), v.nanos()).UTC(), v.Term.Value()
-	if zone, err := time.Parse("-07:00", lexical[len(lexical)-len("-07:00"):]); err == nil {
-		_, offset := zone.Zone()
-		return t.In(time.FixedZone("", offset))
+	if zone := lexical[len(lexical)-len("-07:00"):]; v.Zoned() && zone[3] == ':' && zone[5] != 'Z' {
+		hours, _ := strconv.Atoi(zone[:3])
+		minutes, _ := strconv.Atoi(zone[:1] + zone[4:])
+		return t.In(time.FixedZone("", hours*3600+minutes*60))
 	}
 	return t
 }

@@ -2,6 +2,7 @@ package sparql
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/sensegraph/sensegraph/graph/internal/syntax"
@@ -40,7 +41,7 @@ type evaluation struct {
 	row    []id // by variable; every step leaves it as it found it
 
 	defaults, named graphSet
-	stats           map[id]store.Stats
+	borrowed        []*[]id // from idTables
 	patterns        map[[2]rdf.Term]*regex
 	labelled        map[id]rdf.Term // what BNODE has given for the current solution
 	work, memory    int
@@ -50,7 +51,26 @@ type evaluation struct {
 func newEvaluation(ctx context.Context, q *Query, snapshot *store.Snapshot, limits Limits) *evaluation {
 	return &evaluation{
 		terms: terms{snapshot: snapshot, stored: id(snapshot.IDs()), ids: map[rdf.Term]id{}},
-		ctx:   ctx, query: q, limits: limits, start: time.Now(), row: make([]id, len(q.names)), stats: map[id]store.Stats{},
+		ctx:   ctx, query: q, limits: limits, start: time.Now(), row: make([]id, len(q.names)),
+	}
+}
+
+// idTables recycles the tables that have a cell for each stored term, since fresh pages cost more than filling them.
+var idTables = sync.Pool{New: func() any { return new([]id) }}
+
+// idTable returns a table of unbound cells, which lasts until close.
+func (e *evaluation) idTable() []id {
+	e.hold(4 * int(e.stored))
+	cells := idTables.Get().(*[]id)
+	*cells = append((*cells)[:0], make([]id, e.stored)...)
+	e.borrowed = append(e.borrowed, cells)
+	return *cells
+}
+
+func (e *evaluation) close() {
+	e.share(0)
+	for _, cells := range e.borrowed {
+		idTables.Put(cells)
 	}
 }
 

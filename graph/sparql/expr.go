@@ -79,7 +79,16 @@ func (e *evaluation) identify(x *expr, s scope) func() id {
 		return func() id { return *held }
 	}
 	value := e.expression(x, s)
-	return func() id { return e.id(termOf(value())) }
+	var small [64]id // such as months and hours, which are mostly keys to group by
+	return func() id {
+		v := value()
+		if v.Term != "" || v.Class != rdf.ClassInteger || v.Float < 0 || v.Float >= float64(len(small)) {
+			return e.id(termOf(v))
+		} else if small[int(v.Float)] == unbound {
+			small[int(v.Float)] = e.id(termOf(v))
+		}
+		return small[int(v.Float)]
+	}
 }
 
 // test compiles an expression for its effective boolean value.

@@ -64,7 +64,11 @@ func spelled(digits string, class rdf.Class) rdf.Value {
 
 // places counts the digits after a decimal's point.
 func places(v rdf.Value) int {
-	_, fraction, _ := strings.Cut(v.Term.Value(), ".")
+	if v.Class != rdf.ClassDecimal {
+		return 0
+	}
+	lexical, _, _ := strings.Cut(string(v.Term[1:]), `"`)
+	_, fraction, _ := strings.Cut(lexical, ".")
 	return len(fraction)
 }
 

@@ -194,10 +194,10 @@ func (e *evaluation) tripleEstimator(t *triple, graph variable) estimator {
 	return func(bound *varSet) float64 {
 		rows := matches
 		if bound.has(t.nodes[store.S].v) {
-			rows /= float64(max(1, e.statistics(pattern[store.P]).Subjects))
+			rows /= float64(max(1, e.snapshot.Stats(pattern[store.P]).Subjects))
 		}
 		if bound.has(t.nodes[store.O].v) {
-			rows /= float64(max(1, e.statistics(pattern[store.P]).Objects))
+			rows /= float64(max(1, e.snapshot.Stats(pattern[store.P]).Objects))
 		}
 		if bound.has(t.nodes[store.P].v) {
 			rows /= predicates
@@ -207,13 +207,4 @@ func (e *evaluation) tripleEstimator(t *triple, graph variable) estimator {
 		}
 		return rows
 	}
-}
-
-func (e *evaluation) statistics(predicate id) store.Stats {
-	stats, known := e.stats[predicate]
-	if !known {
-		stats = e.snapshot.Stats(predicate)
-		e.stats[predicate] = stats
-	}
-	return stats
 }

@@ -75,7 +75,7 @@ func (q *Query) Run(ctx context.Context, snapshot *store.Snapshot, limits Limits
 	limits = Limits{cmp.Or(limits.Time, 30*time.Second), cmp.Or(limits.Memory, 512<<20), cmp.Or(limits.Rows, 1_000_000), limits.Shared}
 	defer syntax.Catch(&err)
 	e := newEvaluation(ctx, q, snapshot, limits)
-	defer e.share(0)
+	defer e.close()
 	if e.check(); q.Dataset != nil {
 		e.defaults, e.named = e.graphSet(q.Dataset.Default), e.graphSet(q.Dataset.Named)
 	}

@@ -1,7 +1,6 @@
 package sparql
 
 import (
-	"bufio"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -9,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/sensegraph/sensegraph/graph/formats"
 	"github.com/sensegraph/sensegraph/graph/rdf"
@@ -50,9 +48,8 @@ func (f Form) MediaTypes() []string {
 	return types
 }
 
-var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
-
 // Write writes the result in one of its form's MediaTypes. Triples are shortened with the query's prefixes.
+// It may write a row at a time, so w should be buffered.
 func (r *Result) Write(w io.Writer, mediaType string) (err error) {
 	if !slices.Contains(r.Form.MediaTypes(), mediaType) {
 		return fmt.Errorf("this result can be written as %s, but not as %s", strings.Join(r.Form.MediaTypes(), ", "), mediaType)
@@ -75,16 +72,16 @@ func (r *Result) Write(w io.Writer, mediaType string) (err error) {
 		format, _ := formats.ByMediaType(mediaType)
 		return r.writeTriples(w, format)
 	}
-	out := buffers.Get().(*bufio.Writer)
-	out.Reset(w)
-	defer buffers.Put(out)
-	defer out.Reset(nil)
-	_, err = out.WriteString(l.head)
-	for i := 0; err == nil && i < r.Len() && r.Form != Ask; i++ {
-		_, err = out.Write(l.row(out.AvailableBuffer(), i))
+	text := append(make([]byte, 0, 512), l.head...)
+	for i := 0; i < r.Len() && r.Form != Ask; i++ {
+		text = l.row(text, i)
+		if _, err := w.Write(text); err != nil {
+			return err
+		}
+		text = text[:0]
 	}
-	_, _ = out.WriteString(l.tail) // Flush repeats any error
-	return out.Flush()
+	_, err = w.Write(append(text, l.tail...))
+	return err
 }
 
 func (r *Result) writeTriples(w io.Writer, format *formats.Format) error {

@@ -117,8 +117,7 @@ func (s *scan) tabulate() {
 	if s.worthwhile = e.snapshot.Estimate(s.constants) / 32; s.lookups < s.worthwhile {
 		return
 	}
-	e.hold(size)
-	s.objects, s.worthwhile = make([]id, e.stored), math.MaxInt
+	s.objects, s.worthwhile = e.idTable(), math.MaxInt
 	e.snapshot.Open(&s.cursor, s.constants)
 	for quads := s.cursor.Next(); quads != nil; quads = s.cursor.Next() {
 		e.spend(len(quads))

@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"sync"
 
 	"github.com/sensegraph/sensegraph/graph/rdf"
 )
@@ -12,7 +13,8 @@ type Snapshot struct {
 	layers []*layer
 	seq    uint64
 	size   int
-	sole   ID // the graph that holds every quad, if one does
+	sole   ID       // the graph that holds every quad, if one does
+	stats  sync.Map // of Stats, by predicate
 }
 
 func newSnapshot(terms *dictionary, layers []*layer, seq uint64) *Snapshot {

@@ -5,8 +5,19 @@ import "math"
 // Stats describes the quads of one predicate, for query planning. Quads is exact and the rest are estimates.
 type Stats struct{ Quads, Subjects, Objects int }
 
-// Stats samples the quads of a predicate, or all quads for Any. It takes a few microseconds at any size.
+// Stats samples the quads of a predicate, or all quads for Any. It takes a few microseconds at any size, once per snapshot.
 func (s *Snapshot) Stats(predicate ID) Stats {
+	if known, ok := s.stats.Load(predicate); ok {
+		return known.(Stats)
+	}
+	stats := s.sample(predicate)
+	if stats.Quads > 0 {
+		s.stats.Store(predicate, stats)
+	}
+	return stats
+}
+
+func (s *Snapshot) sample(predicate ID) Stats {
 	const samples = 32
 	var c Cursor
 	s.Open(&c, Quad{P: predicate})

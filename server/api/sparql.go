@@ -1,12 +1,15 @@
 package api
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gin-gonic/gin"
 	"github.com/munnerz/goautoneg"
@@ -53,8 +56,20 @@ func (s *Server) sparql(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	return fault.Invalid.Wrap(result.Write(c.Writer, negotiate(c, result.Form.MediaTypes())))
+	out := replyBuffers.Get().(*bufio.Writer)
+	defer replyBuffers.Put(out)
+	defer out.Reset(nil)
+	out.Reset(c.Writer)
+	if err := result.Write(out, negotiate(c, result.Form.MediaTypes())); err != nil {
+		return fault.Invalid.Wrap(err)
+	}
+	if !c.Writer.Written() { // clients read a reply of known length sooner than a chunked one
+		c.Header("Content-Length", strconv.Itoa(out.Buffered()))
+	}
+	return out.Flush()
 }
+
+var replyBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
 
 func readSPARQL(c *gin.Context) (text string, dataset *sparql.Dataset, err error) {
 	encoded, body := c.Request.URL.RawQuery, []byte(nil)
