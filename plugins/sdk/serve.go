@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/sensegraph/sensegraph/internal/headroom"
 	"github.com/sensegraph/sensegraph/plugins/sdk/protocol"
 )
 
@@ -30,6 +31,7 @@ func Serve(p Plugin) {
 		fmt.Fprintf(os.Stderr, "%s %s is a sensegraph analyzer. Register it with:\n  sensegraph plugin add %s\n", p.Name, p.Version, os.Args[0])
 		os.Exit(1)
 	}
+	headroom.Keep()
 	// The host holds the other end of standard input, which therefore closes however the host ends.
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin)

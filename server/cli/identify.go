@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sensegraph/sensegraph/internal/headroom"
 	"github.com/sensegraph/sensegraph/server/app"
 	"github.com/sensegraph/sensegraph/server/input"
 	"github.com/sensegraph/sensegraph/server/panel"
@@ -54,6 +55,7 @@ It needs no store. Given --data, --store or --server, it uses that store's label
 					})
 				})(cmd, args)
 			}
+			headroom.Keep()
 			model, err := loadModel(modelPath)
 			if err != nil {
 				return err
