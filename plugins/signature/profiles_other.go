@@ -65,6 +65,11 @@ func otherProfiles() []profile {
 		drift: {0.02, 0.1}, rough: {0.2, 0.42}, jitter: {1.64, 1.82}, steady: {0.68, 0.85}, rise: {-0.06, 0.06}, restless: {-0.45, 0.55},
 		daily: {0, 0.03}, halfDay: {0.01, 0.09}, middle: {0.2, 0.55}, floor: {0, 0.08}, ceiling: {0, 0.06}, wraps: {0, 0.25}, climbs: {0.48, 0.52},
 	}
+	walk := ranges{
+		relSwing: {0.05, 10}, drift: {0.42, 0.65}, rough: {0.095, 0.135}, jitter: {1.2, 1.52}, steady: {0.55, 0.83}, rise: {-0.12, 0.12},
+		restless: {-0.12, 0.25}, daily: {0, 0.03}, halfDay: {0.05, 0.13}, middle: {0.33, 0.65}, floor: {0, 0.04}, ceiling: {0, 0.05},
+		flat: {0, 0.08}, wraps: {0, 0.02}, climbs: {0.48, 0.52},
+	}
 	return []profile{
 		{"", "something unknown", 12, anySite, free, ranges{weekly: {0, 0.8}}},
 		{"", "noise", 2, anySite, free, noise},
@@ -76,10 +81,12 @@ func otherProfiles() []profile {
 			drift: {0.001, 1}, rough: {0.04, 0.3}, jitter: {0.9, 2}, steady: {0.05, 0.7}, rise: {-1, -0.6}, restless: {-0.3, 0.3},
 			daily: {0, 1}, middle: {0.35, 0.6}, flat: {0, 0.6}, wraps: {0, 1}, climbs: {0.85, 1},
 		}},
-		{"", "a random walk, as prices are", 5, anySite, free, ranges{
-			level: {0.5, 5000}, high: {0.5, 5000}, relSwing: {0.004, 0.08}, drift: {0.42, 0.65}, rough: {0.095, 0.135}, jitter: {1.2, 1.52}, steady: {0.55, 0.83}, rise: {-0.12, 0.12},
-			restless: {-0.12, 0.25}, daily: {0, 0.03}, halfDay: {0.05, 0.13}, middle: {0.33, 0.65}, floor: {0, 0.04}, ceiling: {0, 0.05},
-			flat: {0, 0.08}, wraps: {0, 0.02}, climbs: {0.48, 0.52},
+		{"", "a random walk", 4, anySite, free, walk.with(ranges{level: {0.5, 200}, high: {0.5, 200}})},
+		{"", "a price", 5, anySite, free, walk.with(ranges{level: {0.5, 5000}, high: {0.5, 5000}, relSwing: {0.004, 0.08}})},
+		{"", "a pure wave", 1, anySite, free, ranges{
+			relSwing: {0.1, 1e4}, drift: {0.005, 1}, rough: {0.04, 0.6}, jitter: {0.05, 1.5}, steady: {0.88, 0.92}, rise: {-0.02, 0.02},
+			restless: {-0.05, 0.05}, halfDay: {0, 1}, middle: {0.47, 0.53}, floor: {0.05, 0.11}, ceiling: {0.08, 0.14}, flat: {0, 0.01},
+			climbs: {0.48, 0.52},
 		}},
 		{"", "a state or a setting", 2, anySite, free, ranges{
 			jitter: {1.2, 2}, steady: {0.05, 0.8}, rise: {-0.2, 0.2}, middle: {0.05, 0.95}, floor: {0.05, 0.95}, ceiling: {0.03, 0.95},
@@ -91,8 +98,8 @@ func otherProfiles() []profile {
 			wraps: {0, 0.5}, climbs: {0.46, 0.52},
 		}},
 		{"", "demand that follows the working day", 3, anySite, free, ranges{
-			relSwing: {0.25, 2.2}, weekly: {0.2, 2.5}, drift: {0.02, 0.22}, rough: {0.085, 0.17}, jitter: {0.5, 1.55}, steady: {0.55, 0.82}, rise: {-0.1, 0.3},
-			restless: {-0.15, 0.45}, daily: {0.55, 0.98}, peaked: {-0.8, 0.7}, middle: {0.28, 0.6}, floor: {0, 0.1}, ceiling: {0, 0.06},
+			level: {2, 5000}, high: {4, 1e4}, relSwing: {0.25, 2.2}, weekly: {0.4, 4}, drift: {0.02, 0.22}, rough: {0.085, 0.19}, jitter: {0.4, 1.7}, steady: {0.55, 0.82}, rise: {-0.1, 0.3},
+			restless: {-0.15, 0.45}, daily: {0.4, 0.98}, peaked: {-0.8, 0.7}, middle: {0.28, 0.6}, floor: {0, 0.1}, ceiling: {0, 0.06},
 			flat: {0, 0.1}, climbs: {0.42, 0.53},
 		}},
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/plugins/series"
@@ -23,8 +24,10 @@ func (k *knowledge) reasons(s *member, index int, unit string) []string {
 		turn := 360 / s.fits[index].unit.scale
 		extent = fmt.Sprintf("0 to %s, wraps around", number(turn))
 	} else {
-		if unit != "" && unit != "1" {
-			extent += " in " + unit
+		if factor, _, scaled := strings.Cut(unit, " "); scaled && unicode.IsDigit(rune(factor[0])) {
+			extent += " in units of " + unit
+		} else if unit != "" && unit != "1" {
+			extent += " " + unit
 		}
 		if u := s.fits[index].unit; k.limits[index][level].near(t[level]*u.scale + u.offset) {
 			extent += ", a usual range"
