@@ -57,8 +57,10 @@ const (
 
 func (k *knowledge) newMember(name, unit string, d *digest) *member {
 	m := &member{name: name, unit: unit, digest: d, fits: k.fits(d, unit), chances: make([]float64, len(k.properties))}
+	// A few days show one spell of weather, which can pass for something else.
+	weight := evidence * (0.75 + 0.25*min(d.days/14, 1))
 	for _, f := range m.fits {
-		m.alone = append(m.alone, evidence*f.score)
+		m.alone = append(m.alone, weight*f.score)
 	}
 	k.believe(m, slices.Clone(m.alone))
 	return m
