@@ -130,9 +130,10 @@ func (c *Client) Search(ctx context.Context, e Engine, word string, limit int) (
 			return nil, err
 		}
 		if last, err = e.parse(p); err != nil {
-			// With no selector for the notice, a page past the end looks no different.
 			if errors.Is(err, ErrUnrecognized) && number > 1 && e.Snippet != "" && e.Empty == "" {
-				break
+				if err = c.confirmEnd(ctx, e, word, p); err == nil {
+					break
+				}
 			}
 			return nil, fmt.Errorf("%s: %w", place(p.url), err)
 		}
@@ -150,4 +151,21 @@ func (c *Client) Search(ctx context.Context, e Engine, word string, limit int) (
 		}
 	}
 	return snippets[:min(len(snippets), limit)], nil
+}
+
+// confirmEnd tells a page past the last result from a blocked one, where no selector picks out the engine's notice.
+// Such a page is blank or repeats the query, and the engine still serves the first page after it.
+func (c *Client) confirmEnd(ctx context.Context, e Engine, word string, empty *page) error {
+	if !blankOrEchoes(empty, word) {
+		return fmt.Errorf("%w; if that page is the end of the results, give a selector for its notice", ErrUnrecognized)
+	}
+	u, err := e.address(word, 1, 0)
+	if err != nil {
+		return err
+	}
+	first, err := c.fetch(ctx, u, nil)
+	if err == nil {
+		_, err = e.parse(first)
+	}
+	return err
 }

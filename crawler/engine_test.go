@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/sensegraph/sensegraph/internal/shareddata"
@@ -78,6 +79,36 @@ func TestPagesAndDropsRepeats(t *testing.T) {
 	}
 	if got, err := search(t, template, "li p", ".none", "rain", 100); !errors.Is(err, ErrUnrecognized) || got != nil {
 		t.Errorf("a strange fourth page gave %v, %v", got, err)
+	}
+}
+
+func TestALaterPageEndsTheResultsOnlyIfItIsNoBlock(t *testing.T) {
+	const framed = `<form><input name="q" value="Rain"></form><script>track()</script>`
+	for name, c := range map[string]struct {
+		second         string
+		blocksAll, end bool
+	}{
+		"a notice under the search box": {second: framed + "<p>Nothing more</p>", end: true},
+		"an empty list":                 {second: "<ul></ul>", end: true},
+		"a challenge":                   {second: `<p>Prove that you are human</p><input type="HIDDEN" value="/find?q=rain">`},
+		"a script":                      {second: `<script>challenge("/find?q=rain")</script>`},
+		"a refusal in JSON":             {second: `{"message":"slow down"}`},
+		"a block under the search box":  {second: framed + "<p>Too many searches</p>", blocksAll: true},
+		"a blank block":                 {blocksAll: true},
+	} {
+		var blocked atomic.Bool
+		s := serve(t, map[string]any{"/find": func(w http.ResponseWriter, r *http.Request) {
+			if r.FormValue("p") == "1" && !blocked.Load() {
+				fmt.Fprint(w, framed+"<li><p>heavy rain</p></li>")
+				return
+			}
+			blocked.Store(c.blocksAll)
+			fmt.Fprint(w, c.second)
+		}})
+		got, err := search(t, s.URL+"/find?q={word}&p={page}", "li p", "", "rain", 100)
+		if c.end && (err != nil || len(got) != 1) || !c.end && (!errors.Is(err, ErrUnrecognized) || got != nil) {
+			t.Errorf("%s: %v, %v", name, got, err)
+		}
 	}
 }
 

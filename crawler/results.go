@@ -54,6 +54,25 @@ func (e Engine) parse(p *page) (results, error) {
 	return r, err
 }
 
+// blankOrEchoes reports whether a page holds nothing, or shows word in its text or its search box.
+func blankOrEchoes(p *page, word string) bool {
+	if len(bytes.TrimSpace(p.body)) == 0 {
+		return true
+	}
+	doc, err := parseHTML(bytes.NewReader(p.body), p.contentType)
+	if err != nil {
+		return false
+	}
+	// A challenge is often a script and nothing else, and carries the address that it stands in for.
+	active := doc.Find("script, style, iframe, img, meta[http-equiv=refresh i]").Remove().Length() > 0
+	shown := doc.Text()
+	for _, box := range doc.Find("input:not([type=hidden i])").EachIter() {
+		shown += " " + box.AttrOr("value", "")
+	}
+	shown = strings.ToLower(squeeze(shown))
+	return shown == "" && !active || strings.Contains(shown, strings.ToLower(squeeze(word)))
+}
+
 // nearestLink finds the result that a snippet belongs to: the snippet itself, or the first link of what holds it.
 func nearestLink(s *goquery.Selection) string {
 	if href, ok := s.Attr("href"); ok {
