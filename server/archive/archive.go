@@ -45,6 +45,7 @@ type Archive struct {
 	records   map[string]*record
 	byStation members
 	byName    idSets          // streams only
+	sites     idSets          // stations by name
 	linked    map[string]bool // the streams that have an upstream gauge
 	listeners []func(string)
 
@@ -55,7 +56,7 @@ type Archive struct {
 func Open(ctx context.Context, engine storage.Engine, opt Options) (*Archive, error) {
 	a := &Archive{
 		engine: engine, opt: opt, stageLimit: 1 << 20, batchLimit: 4 << 20,
-		records: map[string]*record{}, byStation: members{}, byName: idSets{}, linked: map[string]bool{}, stopFollowing: func() {},
+		records: map[string]*record{}, byStation: members{}, byName: idSets{}, sites: idSets{}, linked: map[string]bool{}, stopFollowing: func() {},
 	}
 	if err := a.load(ctx); err != nil {
 		a.Close()

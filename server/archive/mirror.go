@@ -99,6 +99,12 @@ func (a *Archive) set(id string, r *record) {
 	if old.isStream() && r.isStream() && old.Station == r.Station && old.Name == r.Name && old.position == r.position {
 		return
 	}
+	if old.isStation() {
+		a.sites.remove(old.site.Name, id)
+	}
+	if r.isStation() {
+		a.sites.add(r.site.Name, id)
+	}
 	if old != nil && old.site == nil {
 		a.byStation.remove(old)
 		a.byName.remove(old.Name, id)

@@ -47,6 +47,7 @@ func TestWhichStationIsThis(t *testing.T) {
 		{"one column that disagrees", file("b.csv"), []col{named("temp", walk(1, 0, 500)), named("wind", walk(3, 0, 500))}, false},
 		{"one borrowed column", file("b.csv"), []col{first[0], named("x", walk(4, 0, 9)), named("y", walk(5, 0, 9))}, false},
 		{"an unrelated upload of the same name", Source{File: "a.csv"}, []col{named("temp", walk(7, 0, 500))}, false},
+		{"the name that it is listed under", Source{Path: "/data/b.csv", Station: "a"}, []col{named("temp", walk(1, 600, 700))}, true},
 		{"a name of its own", Source{Path: "/data/a.csv", Station: "roof"}, first, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {

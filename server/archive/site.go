@@ -17,8 +17,9 @@ import (
 type site struct {
 	Station
 	columns []int // those that have readings to store
-	// joins is the station whose readings agree with this one's, for a site that nothing else identifies.
-	joins string
+	// joins is the station that a new site turns out to be: by its readings or, with byName, by what a person called it.
+	joins  string
+	byName bool
 }
 
 // findSites works out the ID of each station of the source: from the name given, else the ID stated, else the path,
@@ -89,6 +90,9 @@ func (in *ingest) identify(s *site, all []input.Station, i int) (named bool, err
 		return true, nil
 	case in.Source.Station != "":
 		s.ID, s.Name = makeID("named", in.Source.Station+part), in.Source.Station+part
+		if follow(in.record, s.ID) == nil && !in.Live {
+			s.joins, s.byName = in.shownAs(s.Name), true
+		}
 		return true, nil
 	case stated.ID != "":
 		s.ID, s.Name = makeID("named", stated.ID), cmp.Or(stated.Name, stated.ID)
@@ -108,6 +112,21 @@ func (in *ingest) identify(s *site, all []input.Station, i int) (named bool, err
 		return false, err
 	}
 	return false, nil
+}
+
+// shownAs returns the one station that listings show with this ID or name, such as that of its first file, or "".
+func (a *Archive) shownAs(name string) string {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	if a.records[name].isStation() {
+		return name
+	}
+	if namesakes := a.sites[name]; len(namesakes) == 1 {
+		for id := range namesakes {
+			return id
+		}
+	}
+	return ""
 }
 
 // baseName is a file's name without its folder and extensions, whichever system it came from.
@@ -142,7 +161,9 @@ func (s *site) station(tx *txn, report *Report) string {
 	if r == nil && s.joins != "" {
 		if r = follow(tx.get, s.joins); r != nil {
 			tx.put(s.ID, &record{Stream: Stream{ID: s.ID}, site: &Station{}, movedTo: r.ID})
-			report.note("the readings agree with those of station %q where they overlap, so they join it", r.site.Name)
+			if !s.byName {
+				report.note("the readings agree with those of station %q where they overlap, so they join it", r.site.Name)
+			}
 		}
 	}
 	if r == nil {

@@ -143,7 +143,6 @@ func (t *tally) apply(rec *record) (stale bool) {
 		if s.count > 0 {
 			m := rec.maskSuspect(s)
 			t.stale = t.stale || !t.New && m.From <= rec.end && m.To >= rec.begin
-			t.report.note("column %q: %v looks like a missing code, so %d readings of it are kept masked (mask %s)", t.Column, s.value, s.count, m.ID)
 		}
 	}
 	return t.stale
