@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/json"
 	"io"
+	"net/http"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -95,7 +96,7 @@ func (s *Server) readCall(c *gin.Context) (app.Call, error) {
 		call.Params[name] = value
 	}
 	if q.File == "" {
-		call.Input, err = io.ReadAll(c.Request.Body)
+		call.Input, err = io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, MaxBody))
 		return call, fault.Invalid.Wrap(err)
 	}
 	body, err := Upload(c, &q.File)

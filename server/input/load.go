@@ -13,37 +13,82 @@ type Series struct {
 	Values []float64
 }
 
-// Load reads a whole file into memory, and returns one Series for each of Summary.Columns. Of two readings at one
+// MaxLoaded is the most readings that Load holds at once, however large the file.
+const MaxLoaded = 16_000_000
+
+// Load reads a file into memory, and returns one Series for each of Summary.Columns. Of two readings at one
 // time the first in the file is kept, as the archive does. Suspect values are left out, and so are the columns
-// that are skipped or left empty.
+// that are skipped or left empty. Past [MaxLoaded], long columns keep only their latest readings.
 func Load(ctx context.Context, r io.Reader, opt Options) (*Summary, []Series, error) {
-	var all memorySink
+	all := memorySink{most: MaxLoaded}
 	summary, err := Read(ctx, r, opt, &all)
 	if err != nil {
 		return nil, nil, err
 	}
 	var columns []Column
 	var kept []Series
-	for i, series := range all {
+	for i, held := range all.columns {
 		if column := summary.Columns[i]; column.Skip == "" {
-			if series = series.tidy(column.Suspect); len(series.Times) > 0 {
+			if series := held.tidy(column.Suspect); len(series.Times) > 0 {
 				columns, kept = append(columns, column), append(kept, series)
 			}
 		}
+	}
+	if slices.ContainsFunc(all.columns, func(c heldColumn) bool { return c.cut }) {
+		summary.Assumptions = append(summary.Assumptions, "the file is too large to examine whole, so each column's latest readings are used")
 	}
 	summary.Columns = columns
 	return summary, kept, nil
 }
 
-type memorySink []Series
+// memorySink holds about most readings at worst.
+type memorySink struct {
+	columns    []heldColumn
+	held, most int
+}
+
+type heldColumn struct {
+	Series
+	// Once a column is cut it takes nothing from before since, so what is kept has no hole.
+	cut   bool
+	since int64
+}
 
 func (m *memorySink) Append(column int, times []int64, values []float64, _ []int64) error {
-	for len(*m) <= column {
-		*m = append(*m, Series{})
+	for len(m.columns) <= column {
+		m.columns = append(m.columns, heldColumn{})
 	}
-	s := &(*m)[column]
-	s.Times, s.Values = append(s.Times, times...), append(s.Values, values...)
+	c := &m.columns[column]
+	m.held -= len(c.Times)
+	if !c.cut {
+		c.Times, c.Values = append(c.Times, times...), append(c.Values, values...)
+	} else {
+		for i, t := range times {
+			if t >= c.since {
+				c.Times, c.Values = append(c.Times, t), append(c.Values, values[i])
+			}
+		}
+	}
+	if m.held += len(c.Times); m.held > m.most {
+		m.trim()
+	}
 	return nil
+}
+
+// trim makes room for as much again as it keeps.
+func (m *memorySink) trim() {
+	share := max(m.most/2/len(m.columns), 1)
+	m.held = 0
+	for i := range m.columns {
+		c := &m.columns[i]
+		c.Series = c.tidy(nil)
+		if extra := len(c.Times) - share; extra > 0 {
+			c.Series, c.cut, c.since = Series{c.Times[extra:], c.Values[extra:]}, true, c.Times[extra]
+		}
+		// A copy lets go of the room that the rest took.
+		c.Series = Series{slices.Clone(c.Times), slices.Clone(c.Values)}
+		m.held += len(c.Times)
+	}
 }
 
 // tidy sorts the readings and drops repeated times and suspect values. It reuses s.
