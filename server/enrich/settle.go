@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sensegraph/sensegraph/server/archive"
 	"github.com/sensegraph/sensegraph/server/results"
 )
 
@@ -41,11 +40,7 @@ func (e *Enricher) Settle(ctx context.Context, g Goal) ([]Failure, error) {
 		ids = slices.Compact(slices.Sorted(slices.Values(append(e.streamIDs(), e.Verdicts.Keys()...))))
 	}
 	// Analyzers keep what they work out of a stream's siblings, so a station's streams go together.
-	station := func(id string) string {
-		st, _ := e.Archive.Stream(id)
-		return cmp.Or(st, &archive.Stream{}).Station
-	}
-	ids = slices.SortedStableFunc(slices.Values(ids), func(a, b string) int { return cmp.Compare(station(a), station(b)) })
+	ids = e.byStation(ids)
 	r := &request{since: time.Now(), again: g.Again}
 	analysis := func() []*lane { return slices.Collect(maps.Values(e.analysis)) }
 	// Setting up comes first, since a new model gives every stream more to do.
@@ -60,6 +55,22 @@ func (e *Enricher) Settle(ctx context.Context, g Goal) ([]Failure, error) {
 		err = e.await(ctx, g, "finding similar streams", r, e.methodLanes, nil)
 	}
 	return e.failures(ids), err
+}
+
+func (e *Enricher) byStation(ids []string) []string {
+	groups := map[string][]string{}
+	for _, id := range ids {
+		station := ""
+		if st, ok := e.Archive.Stream(id); ok {
+			station = st.Station
+		}
+		groups[station] = append(groups[station], id)
+	}
+	ordered := make([]string, 0, len(ids))
+	for _, station := range slices.Sorted(maps.Keys(groups)) {
+		ordered = append(ordered, groups[station]...)
+	}
+	return ordered
 }
 
 // Publish returns once the graph shows what people have said of these streams. It waits for no analyzer.
