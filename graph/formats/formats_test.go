@@ -116,6 +116,14 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestOddJSONLDIsRefused(t *testing.T) {
+	for _, text := range []string{`{"@id": "@x", "@set": [], "@graph": []}`, `{"@id": "urn:a", "@value": null, "@graph": []}`, `{"@context": 1}`, `{"a": 1,}`, `"text"`} {
+		if got, err := read(t, formats.JSONLD, text); err == nil || !strings.HasPrefix(err.Error(), "line 1, column") {
+			t.Errorf("%s: got %v, %v", text, got, err)
+		}
+	}
+}
+
 func TestNothingIsFetched(t *testing.T) {
 	const content = `{"@context": {"b": "urn:b"}}`
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a URL was fetched") }))

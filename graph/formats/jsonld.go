@@ -86,7 +86,7 @@ func (s span) members(visit func(key string, value span)) {
 	decoder := json.NewDecoder(bytes.NewReader(s.text))
 	open, _ := decoder.Token()
 	for decoder.More() {
-		var key json.Token = ""
+		key := json.Token("")
 		if open == json.Delim('{') {
 			key, _ = decoder.Token()
 		}
@@ -139,7 +139,11 @@ func (p *jsonldParser) split(s span, context *ld.Context, graph rdf.Term, depth 
 				context = guard(p, func() (*ld.Context, error) { return context.Parse(local) })
 			}
 			if named {
-				graph = p.node(p.expand(context, "@included", wrapper).(map[string]any), graph, 0)
+				name, _ := p.expand(context, "@included", wrapper).(map[string]any)
+				if name["@id"] == nil {
+					p.failf("a graph's @id is not an IRI")
+				}
+				graph = p.node(name, graph, 0)
 			}
 			p.split(nodes, context, graph, depth+1)
 			return
@@ -231,16 +235,16 @@ func (p *jsonldParser) node(object map[string]any, graph rdf.Term, depth int) rd
 		subject = p.NewBlank()
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		switch value := object[key]; {
-		case key == "@type":
+		switch value := object[key]; key {
+		case "@type":
 			for _, class := range ld.Arrayify(value) {
 				p.emit(rdf.Quad{S: subject, P: rdf.Type, O: p.resource(class), G: graph})
 			}
-		case key == "@graph":
+		case "@graph":
 			p.objects(value, subject, depth+1, nil)
-		case key == "@included":
+		case "@included":
 			p.objects(value, graph, depth+1, nil)
-		case key == "@reverse":
+		case "@reverse":
 			reversed, _ := value.(map[string]any)
 			for key, value := range reversed {
 				p.property(key, value, graph, depth, func(verb, other rdf.Term) rdf.Quad { return rdf.Quad{S: other, P: verb, O: subject, G: graph} })

@@ -97,10 +97,10 @@ func appendID(text []byte, t rdf.Term, prefixes rdf.Prefixes) []byte {
 }
 
 func appendValue(text []byte, t rdf.Term, prefixes rdf.Prefixes) []byte {
-	switch datatype := t.Datatype(); {
-	case datatype == "":
+	switch datatype := t.Datatype(); datatype {
+	case "":
 		text = appendID(append(text, '{'), t, prefixes)
-	case datatype == rdf.XSDString:
+	case rdf.XSDString:
 		return AppendJSONString(text, t.Value())
 	default:
 		if text = AppendJSONString(append(text, `{"@value": `...), t.Value()); t.Lang() != "" {

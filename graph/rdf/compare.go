@@ -38,7 +38,7 @@ func (v Value) Order(w Value) int {
 	switch {
 	case v.IsNumber() && w.IsNumber():
 		return v.orderNumbers(w)
-	case v.Class != w.Class && !(v.isText() && w.isText()):
+	case v.Class != w.Class && (!v.isText() || !w.isText()):
 		return cmp.Compare(v.Class, w.Class)
 	case v.IsTime(), v.Class == ClassBoolean:
 		return cmp.Or(cmp.Compare(v.Float, w.Float), cmp.Compare(v.nanos(), w.nanos()))

@@ -22,7 +22,7 @@ func (t Term) Valid() bool {
 	if lang, ok := strings.CutPrefix(suffix, "@"); ok {
 		return ValidLang(lang) && t == LangText(t.Value(), lang)
 	}
-	if suffix != "" && !(strings.HasPrefix(suffix, "^^<") && Term(suffix[2:]).Valid()) {
+	if suffix != "" && (!strings.HasPrefix(suffix, "^^<") || !Term(suffix[2:]).Valid()) {
 		return false
 	}
 	return t == Literal(t.Value(), t.Datatype())

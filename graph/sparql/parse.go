@@ -284,14 +284,14 @@ func (p *parser) alias(value *expr) *bind {
 }
 
 func (p *parser) variable() variable {
-	if p.Kind != syntax.Variable {
+	if p.count(); p.Kind != syntax.Variable {
 		p.Unexpected("a variable")
 	}
 	return p.node(p.ReadTerm()).v
 }
 
 func (p *parser) variableOrIRI() node {
-	if p.Kind == syntax.Variable {
+	if p.count(); p.Kind == syntax.Variable {
 		return node{v: p.variable()}
 	}
 	return node{term: p.ReadIRI()}

@@ -90,7 +90,7 @@ func (p *parser) primary() *expr {
 		p.Expect(")")
 		return x
 	case p.Kind == syntax.Variable:
-		return leaf(node{v: p.variable()})
+		return leaf(p.node(p.ReadTerm()))
 	case p.Kind == syntax.Word && !p.Is("true") && !p.Is("false"):
 		return p.builtin()
 	}

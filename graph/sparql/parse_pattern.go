@@ -128,7 +128,7 @@ func (p *parser) values() *values {
 	v := &values{}
 	bracketed := p.Accept("(")
 	for bracketed && !p.Accept(")") || !bracketed && v.columns == nil {
-		if p.count(); p.Kind == syntax.Variable && slices.Contains(v.columns, p.variables[rdf.Term(p.Text)]) {
+		if p.Kind == syntax.Variable && slices.Contains(v.columns, p.variables[rdf.Term(p.Text)]) {
 			p.Failf("%s is listed twice", p.Text)
 		}
 		v.columns = append(v.columns, p.variable())

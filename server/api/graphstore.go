@@ -31,9 +31,10 @@ type storedGraph struct {
 func (s *Server) graphStoreRoutes() []Route {
 	route := func(method string, scope tokens.Scope, summary string, handle func(*gin.Context, storedGraph) error) Route {
 		r := Route{Method: method, Path: graphStorePath, Scope: scope, Summary: summary, Query: graphStoreQuery{}, Long: true}
-		if method == "GET" {
+		switch method {
+		case "GET":
 			r.Reply = rdfMedia(true)
-		} else if method == "PUT" || method == "POST" {
+		case "PUT", "POST":
 			r.Body, r.MaxBody = append(rdfMedia(false), "multipart/form-data"), MaxUpload
 		}
 		r.Handle = func(c *gin.Context) error {

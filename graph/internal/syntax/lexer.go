@@ -4,6 +4,7 @@
 package syntax
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -69,7 +70,7 @@ type abort struct{ error }
 // Abort ends the parse with err.
 func Abort(err error) { panic(abort{err}) }
 
-// Catch, when deferred, stores the error that ended a parse.
+// Catch stores the error that ended a parse. It must be deferred.
 func Catch(err *error) {
 	switch r := recover().(type) {
 	case nil:
@@ -107,7 +108,7 @@ func (l *Lexer) Next() {
 		rest := len(l.buf) - l.start
 		if rest > MaxToken {
 			l.source = nil
-			Abort(fmt.Errorf("%v", l.errorf("a term is longer than the limit of %d MiB", MaxToken>>20))) // not an *Error: nothing can skip it
+			Abort(errors.New(l.errorf("a term is longer than the limit of %d MiB", MaxToken>>20).Error())) // not an *Error: nothing can skip it
 		}
 		l.fill(make([]byte, min(max(blockSize, 2*rest), MaxToken+blockSize)), l.start)
 	}

@@ -8,7 +8,9 @@ from rdflib.plugins.stores.sparqlstore import SPARQLStore
 
 
 def check(url: str, token: str, result_format: str, method: str) -> None:
-    store = SPARQLStore(f"{url}/sparql", returnFormat=result_format, method=method, auth=("", token))
+    store = SPARQLStore(
+        f"{url}/sparql", returnFormat=result_format, method=method, auth=("", token)
+    )
     roof = Graph(store, identifier=URIRef("urn:x:roof"))
     sensor, name = URIRef("urn:x:roof#sensor"), URIRef("urn:x:name")
     assert len(roof) == 3
@@ -18,7 +20,9 @@ def check(url: str, token: str, result_format: str, method: str) -> None:
     assert set(store.contexts()) == {URIRef("urn:x:roof"), URIRef("urn:x:yard")}
 
     total = store.query("SELECT (SUM(?h) AS ?total) { ?s <urn:x:height> ?h }")
-    assert [value.toPython() for value in total.bindings[0].values()] == [Decimal("14.5")]
+    assert [value.toPython() for value in total.bindings[0].values()] == [
+        Decimal("14.5")
+    ]
     assert store.query("ASK { ?s a sosa:Sensor }").askAnswer
     if result_format == "xml":
         assert set(store.query("DESCRIBE <urn:x:roof#sensor>")) == set(roof)
