@@ -76,7 +76,7 @@ func OpenFS(files vfs.FS, dir string) (storage.Engine, error) {
 
 func options(files vfs.FS, lock *pebble.Lock) *pebble.Options {
 	o := &pebble.Options{
-		FS:                    paddedLogs{files},
+		FS:                    paddedLogs{orderedMarkers{files}},
 		Lock:                  lock,
 		Logger:                logger{},
 		FormatMajorVersion:    pebble.FormatTableFormatV6,

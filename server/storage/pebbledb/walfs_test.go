@@ -32,12 +32,7 @@ func TestPaddedLogsSurviveCrashes(t *testing.T) {
 			mu.Lock()
 			defer mu.Unlock()
 			if n := committed.Load(); when(op) {
-				// Only a log is left torn. Half of a folder's changes, in any order, is more than Pebble itself allows for.
-				kept := 100 * random.IntN(2)
-				if op.Kind == errorfs.OpFileSyncData && strings.HasSuffix(op.Path, ".log") {
-					kept = 50
-				}
-				crashes = append(crashes, crash{disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: kept, RNG: random}), n})
+				crashes = append(crashes, crash{disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 50, RNG: random}), n})
 			}
 			return nil
 		})), "data")
