@@ -151,6 +151,9 @@ func (r *Registry) inspect(ctx context.Context, source Source) (*File, error) {
 	}
 	path := r.Locate(file)
 	stat, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) && path != file.Path {
+		return nil, fault.Invalid.Errorf("%s was not found, nor is it in the plugins folder %s", source.Path, r.Folder)
+	}
 	if err != nil {
 		return nil, fault.Invalid.Wrap(err)
 	}
@@ -163,8 +166,10 @@ func (r *Registry) inspect(ctx context.Context, source Source) (*File, error) {
 	}
 	process := host.New(host.Spec{Path: path, SHA256: file.SHA256})
 	defer process.Close()
-	file.Info, err = process.Info(ctx)
-	return file, fault.Invalid.Wrap(err)
+	if file.Info, err = process.Info(ctx); err != nil {
+		return nil, fault.Invalid.Errorf("%s did not answer as a plugin (see docs/plugins.md): %w", path, err)
+	}
+	return file, nil
 }
 
 func (r *Registry) save(ctx context.Context, name string, reg Registration, info host.Info, change Change) (err error) {

@@ -163,6 +163,8 @@ func TestUnrulyPluginHurtsNothingElse(t *testing.T) {
 			t.Errorf("plugin show lacks %q:\n%s", want, shown)
 		}
 	}
+	refused(t, "nor is it in the plugins folder", dir.args("plugin", "add", "absent")...)
+	refused(t, "notes.txt did not answer as a plugin", dir.args("plugin", "add", tempFile(t, "notes.txt", "no program"))...)
 	refused(t, "does not conform", "plugin", "check", tempFile(t, "notes.txt", "no program"))
 
 	// Blobs last through an upgrade, and go with the plugin.
