@@ -1,16 +1,21 @@
 package api_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cayleygraph/cayley/client"
 	"github.com/cayleygraph/quad"
 
+	"github.com/sensegraph/sensegraph/graph/gizmo"
 	"github.com/sensegraph/sensegraph/server/app"
 	"github.com/sensegraph/sensegraph/server/servertest"
 )
@@ -94,6 +99,24 @@ func TestGizmoOverHTTPGivesEveryRow(t *testing.T) {
 	s.JSON("POST", "/api/v2/query?lang=gizmo", `g.V("<urn:a>").out().all()`, &reply)
 	if imported.New != 250 || len(reply.Result) != 250 {
 		t.Errorf("imported %d quads and got %d rows", imported.New, len(reply.Result))
+	}
+}
+
+func TestAClientThatHangsUpEndsItsScript(t *testing.T) {
+	s := servertest.Start(t)
+	for range 5 { // more than there are workers, so scripts that lived on would leave none
+		ctx, hangUp := context.WithTimeout(t.Context(), 150*time.Millisecond)
+		req, _ := http.NewRequestWithContext(ctx, "POST", s.URL+"/api/v2/query", strings.NewReader("for (;;) {}"))
+		req.SetBasicAuth("", servertest.Token)
+		if _, err := http.DefaultClient.Do(req); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("an endless script gave %v", err)
+		}
+		hangUp()
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 25*time.Second) // less than their time limit
+	defer cancel()
+	if got, err := s.App.Gizmo(ctx, "1 + 1", gizmo.Options{}); string(got) != "[2]" {
+		t.Errorf("the next script gave %s, %v", got, err)
 	}
 }
 

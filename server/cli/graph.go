@@ -135,6 +135,8 @@ and a name that ends in .gz is compressed. For readings, use "streams export".`,
 		RunE: e.withStore(func(ctx context.Context, c *client, _ []string) error {
 			if f, ok := formats.ByFile(output); ok && opt.Format == "" {
 				opt.Format = f.Name
+			} else if opt.Format == "" && filepath.Ext(output) != "" {
+				e.notice("%s names no RDF format, so it is written as N-Quads", output)
 			}
 			reply, err := c.open(ctx, request{method: "GET", path: "/api/v1/export", query: params.Encode(opt)})
 			if err != nil {

@@ -37,11 +37,22 @@ func (t *inProcess) RoundTrip(req *http.Request) (*http.Response, error) {
 	})
 	select {
 	case reply := <-w.started:
-		reply.Body = body
+		reply.Body = leavingBody{body, cancel}
 		return reply, nil
 	case <-req.Context().Done():
 		return nil, req.Context().Err()
 	}
+}
+
+// leavingBody ends its request when closed, as a client that hangs up does.
+type leavingBody struct {
+	io.ReadCloser
+	cancel func()
+}
+
+func (b leavingBody) Close() error {
+	b.cancel()
+	return b.ReadCloser.Close()
 }
 
 type pipedReply struct {

@@ -14,6 +14,8 @@ import (
 	"github.com/sensegraph/sensegraph/graph/rdf"
 	"github.com/sensegraph/sensegraph/graph/store"
 	"github.com/sensegraph/sensegraph/server/storage"
+	"github.com/sensegraph/sensegraph/server/storage/mongodb"
+	"github.com/sensegraph/sensegraph/server/storage/mongodb/mongotest"
 	"github.com/sensegraph/sensegraph/server/storage/pebbledb"
 )
 
@@ -167,11 +169,27 @@ func TestCheckpointsKeepTheLogSmallAndANodeThatMissedThemCatchesUp(t *testing.T)
 }
 
 func TestNodesLoseNoUpdateAndFollowEachOther(t *testing.T) {
-	engine := &shared{Engine: memory(t)}
-	watcher := open(t, engine)
+	t.Run("memory", func(t *testing.T) {
+		engine := &shared{Engine: memory(t)}
+		countTogether(t, func() *store.Store { return open(t, engine) })
+	})
+	t.Run("MongoDB", func(t *testing.T) {
+		uri := mongotest.Single(t).URI("graph")
+		countTogether(t, func() *store.Store {
+			engine, err := mongodb.Open(t.Context(), uri)
+			must(t, err)
+			t.Cleanup(func() { engine.Close() })
+			return open(t, engine)
+		})
+	})
+}
+
+// countTogether has three nodes raise one counter, while a fourth writes a large entry and a fifth only watches.
+func countTogether(t *testing.T, newNode func() *store.Store) {
+	watcher, importer, text := newNode(), newNode(), noise()
 	var writers sync.WaitGroup
 	for range 3 {
-		node := open(t, engine)
+		node := newNode()
 		writers.Go(func() {
 			for range 50 {
 				_, err := node.Update(t.Context(), func(tx *store.Tx) error {
@@ -186,10 +204,12 @@ func TestNodesLoseNoUpdateAndFollowEachOther(t *testing.T) {
 			}
 		})
 	}
+	err := replace(importer, "big", text)
 	writers.Wait()
-	for deadline := time.Now().Add(time.Minute); read(watcher.Snapshot(), "n") != "150"; time.Sleep(5 * time.Millisecond) {
+	must(t, err)
+	for deadline := time.Now().Add(time.Minute); read(watcher.Snapshot(), "n") != "150" || read(watcher.Snapshot(), "big") != text; time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("the count is %s, want 150", read(watcher.Snapshot(), "n"))
+			t.Fatalf("the count is %s of 150, or the large entry is missing", read(watcher.Snapshot(), "n"))
 		}
 	}
 }

@@ -29,7 +29,10 @@ func (l *log) awaitHead(ctx context.Context) (seq uint64, head []byte, err error
 			seen, expires = head, time.Now().Add(time.Duration(binary.BigEndian.Uint64(head[8:])))
 		}
 		if time.Now().After(expires) {
-			return seq, head, nil
+			if err := l.release(ctx, head); err != nil && !errors.Is(err, storage.ErrConflict) {
+				return 0, nil, err
+			}
+			continue
 		}
 		select {
 		case <-ctx.Done():
@@ -57,12 +60,15 @@ func (l *log) Reserve(ctx context.Context, d time.Duration) error {
 }
 
 func (l *log) Release(ctx context.Context) {
-	if l.reserved == nil {
-		return
+	if l.reserved != nil {
+		_ = l.release(ctx, l.reserved) // failing that, it runs out
+		l.reserved = nil
 	}
+}
+
+func (l *log) release(ctx context.Context, reserved []byte) error {
 	var batch storage.Batch
-	batch.Expect(logTable, headKey, l.reserved)
-	batch.Put(logTable, headKey, l.reserved[:8])
-	l.reserved = nil
-	_ = l.engine.Commit(ctx, &batch) // failing that, it runs out
+	batch.Expect(logTable, headKey, reserved)
+	batch.Put(logTable, headKey, reserved[:8])
+	return l.engine.Commit(ctx, &batch)
 }
