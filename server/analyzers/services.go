@@ -1,6 +1,7 @@
 package analyzers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,11 @@ type Column struct {
 
 // BlobKey is where an analyzer's blob is stored.
 func BlobKey(analyzer, key string) string { return analyzer + "/" + key }
+
+// State returns a copy of an analyzer's state, which is zero if none is stored.
+func (s *Services) State(analyzer string) results.State {
+	return *cmp.Or(s.States.Lookup(analyzer), &results.State{})
+}
 
 // Env is the setting for one call to an analyzer. It can read the given columns as well as stored streams.
 func (s *Services) Env(a *Analyzer, columns ...Column) sdk.Env {

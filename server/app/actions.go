@@ -15,7 +15,6 @@ import (
 	"github.com/sensegraph/sensegraph/server/analyzers"
 	"github.com/sensegraph/sensegraph/server/fault"
 	"github.com/sensegraph/sensegraph/server/input"
-	"github.com/sensegraph/sensegraph/server/results"
 )
 
 // Call asks an analyzer to run one of its actions.
@@ -73,10 +72,7 @@ func (a *App) Act(ctx context.Context, call Call) (*sdk.ActionResult, error) {
 
 // Rerun makes every stream pending for one analyzer.
 func (a *App) Rerun(ctx context.Context, analyzer string) error {
-	var state results.State
-	if old := a.Services.States.Lookup(analyzer); old != nil {
-		state = *old
-	}
+	state := a.Services.State(analyzer)
 	state.Epoch = time.Now().UnixNano()
 	return a.Services.States.Store(ctx, analyzer, &state)
 }

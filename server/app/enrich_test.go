@@ -142,18 +142,19 @@ func TestKilledAnalyzersLoseNothing(t *testing.T) {
 	sameGraph(t, timeless(t, s.App), timeless(t, calm.App))
 }
 
+func feedRoof(t *testing.T, a *app.App, firstDay, days int) {
+	_, err := a.Store(ctx, archive.Source{Station: "roof", Live: true}, func(sink input.Sink) (*input.Summary, error) {
+		return input.Read(ctx, strings.NewReader(weather(1, firstDay, days)), input.Options{}, sink)
+	})
+	must(t, err)
+}
+
 func TestALiveStreamIsAnalyzedAsItGrowsNotOnEveryWrite(t *testing.T) {
 	s := servertest.Start(t)
-	feed := func(firstDay, days int) {
-		_, err := s.App.Store(ctx, archive.Source{Station: "roof", Live: true}, func(sink input.Sink) (*input.Summary, error) {
-			return input.Read(ctx, strings.NewReader(weather(1, firstDay, days)), input.Options{}, sink)
-		})
-		must(t, err)
-	}
 	used := func() []string { return slices.Compact(objects(t, s.App, "", "sg:readingsUsed")) }
-	feed(0, 10)
+	feedRoof(t, s.App, 0, 10)
 	s.Settle()
-	feed(10, 1)
+	feedRoof(t, s.App, 10, 1)
 	enricher, _ := s.App.Enricher()
 	servertest.Eventually(t, "the lanes to rest", func() bool { return enricher.Waiting() == 0 })
 	if got := used(); !slices.Equal(got, []string{"240"}) {
@@ -162,6 +163,17 @@ func TestALiveStreamIsAnalyzedAsItGrowsNotOnEveryWrite(t *testing.T) {
 	if s.Settle(); !slices.Equal(used(), []string{"264"}) {
 		t.Errorf("when asked, the findings used %v readings", used())
 	}
+}
+
+func TestALabelledLiveStreamIsLearnedFromAgainAsItGrows(t *testing.T) {
+	s := servertest.Start(t)
+	feedRoof(t, s.App, 0, 2)
+	_, err := s.App.Label(ctx, []app.Label{{Stream: "roof/a", Property: "soil_temperature"}})
+	must(t, err)
+	s.Settle()
+	before := s.App.Services.State("slope").Labels
+	feedRoof(t, s.App, 2, 20)
+	servertest.Eventually(t, "a new fit", func() bool { return s.App.Services.State("slope").Labels != before })
 }
 
 func TestANewBaseRewritesEveryIRIAndIsKept(t *testing.T) {

@@ -76,12 +76,8 @@ func (a *analysis) plan(id string, asked *request) (step, time.Time) {
 		return nil, time.Time{} // prepare queues every stream once the analyzer answers
 	}
 	env := a.Env(analyzer)
-	var epoch int64
-	if state := a.States.Lookup(a.name); state != nil {
-		epoch = state.Epoch
-	}
 	siblings := len(a.Archive.Siblings(st.Station, analyzers.MaxSiblings+1))
-	wanted := digest(a.Base, info.Version, analyzer.Checksum, env.Settings, env.Model, epoch, siblings, notes(st))
+	wanted := digest(a.Base, info.Version, analyzer.Checksum, env.Settings, env.Model, a.State(a.name).Epoch, siblings, notes(st))
 	do := func(ctx context.Context) (*change, error) { return a.analyze(ctx, analyzer, env, st, wanted, run) }
 
 	if run == nil {

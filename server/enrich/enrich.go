@@ -58,8 +58,9 @@ type Enricher struct {
 
 // known is what the Enricher last saw of a stream, to tell which changes concern other streams.
 type known struct {
-	station, label string
-	since          time.Time
+	station string
+	lesson  uint64
+	since   time.Time
 }
 
 // Open loads the results so far, which is enough for [Enricher.Similar]. No analysis runs until Start or Settle.
@@ -114,7 +115,7 @@ func (e *Enricher) begin() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, st := range streams {
-		e.known[st.ID] = known{station: st.Station, label: st.Label}
+		e.known[st.ID] = known{station: st.Station, lesson: lesson(st)}
 		e.verdicts.mark(st.ID)
 	}
 	e.verdicts.mark(judged...)
@@ -175,7 +176,7 @@ func (e *Enricher) streamChanged(id string) {
 	was, wasKnown := e.known[id]
 	now := known{since: was.since}
 	if exists {
-		now.station, now.label = st.Station, st.Label
+		now.station, now.lesson = st.Station, lesson(st)
 		if !wasKnown {
 			now.since = time.Now()
 		}
@@ -193,7 +194,7 @@ func (e *Enricher) streamChanged(id string) {
 			}
 		}
 	}
-	if now.label != was.label || exists && st.Label != "" && !st.Live {
+	if now.lesson != was.lesson {
 		ids = append(ids, setup)
 	}
 	for _, l := range e.analysis {

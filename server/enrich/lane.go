@@ -11,8 +11,11 @@ import (
 // setup is the ID under which a lane does what must come before any stream.
 const setup = ""
 
-// retryAfter is how long a job rests after an error that it could not record.
-const retryAfter = 15 * time.Second
+// A job rests this long after an error that it could not record, and twice as long after each further one.
+const (
+	retryAfter   = 15 * time.Second
+	maxDoublings = 5
+)
 
 // step does a job, and returns what to commit, if anything.
 type step func(ctx context.Context) (*change, error)
@@ -33,6 +36,8 @@ type job struct {
 	// wake is when a job that is neither queued nor running is next looked at. Zero waits for another node.
 	wake time.Time
 	err  error
+	// errors counts the turns in a row that have failed.
+	errors int
 }
 
 // lane holds the streams whose results of one sort may be out of date. The Enricher's mutex guards it.
@@ -216,14 +221,10 @@ func (e *Enricher) work(l *lane, id string, asked *request) {
 		return
 	}
 	done := func(err error) {
-		if err == nil {
-			e.finish(l, id, nil, nil)
-			return
-		}
-		if e.ctx.Err() == nil {
+		if err != nil && e.ctx.Err() == nil {
 			e.Log.Warn("enrichment failed and will be retried", "lane", l.name, "stream", id, "error", err)
 		}
-		e.finish(l, id, new(time.Now().Add(retryAfter)), err)
+		e.finish(l, id, nil, err)
 	}
 	c, err := do(e.ctx)
 	if c == nil || err != nil {
@@ -237,12 +238,17 @@ func (e *Enricher) work(l *lane, id string, asked *request) {
 	}
 }
 
-// finish ends a turn of a job. With a wake time the job stays, at rest.
+// finish ends a turn of a job. With a wake time or an error the job stays, at rest.
 func (e *Enricher) finish(l *lane, id string, wake *time.Time, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	j := l.jobs[id]
-	j.running, j.err = false, err
+	if j.running, j.err = false, err; err == nil {
+		j.errors = 0
+	} else {
+		wake = new(time.Now().Add(retryAfter << min(j.errors, maxDoublings)))
+		j.errors++
+	}
 	l.signal()
 	if j.queued {
 		l.enqueue(id, j)

@@ -12,7 +12,6 @@ import (
 	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/server/analyzers"
 	"github.com/sensegraph/sensegraph/server/archive"
-	"github.com/sensegraph/sensegraph/server/results"
 )
 
 // maxExamples bounds the labelled streams that one fit reads. IDs are hashes, so the first by ID are a fair sample.
@@ -42,6 +41,14 @@ func (a *analysis) prepare(ctx context.Context) (*change, error) {
 	return nil, a.learn(ctx, analyzer, info.Version)
 }
 
+// lesson digests what a stream has to teach, which is zero without a label. It changes each time that the stream doubles.
+func lesson(st *archive.Stream) uint64 {
+	if st.Label == "" {
+		return 0
+	}
+	return digest(notes(st), bits.Len64(uint64(st.Points)))
+}
+
 func (a *analysis) learn(ctx context.Context, analyzer *analyzers.Analyzer, version string) error {
 	var labelled []*archive.Stream
 	for _, st := range a.Archive.Streams() {
@@ -56,14 +63,9 @@ func (a *analysis) learn(ctx context.Context, analyzer *analyzers.Analyzer, vers
 	req.Model, _ = a.Reference().Part(a.name)
 	var labels uint64
 	for _, st := range labelled {
-		// A labelled stream is worth learning from again each time that it doubles.
-		labels = digest(labels, st.ID, notes(st), bits.Len64(uint64(st.Points)), version, analyzer.Checksum, req.Settings, req.Model)
+		labels = digest(labels, st.ID, lesson(st), version, analyzer.Checksum, req.Settings, req.Model)
 	}
-	var state results.State
-	if old := a.States.Lookup(a.name); old != nil {
-		state = *old
-	}
-	if state.Labels == labels {
+	if a.State(a.name).Labels == labels {
 		return nil
 	}
 	for _, st := range labelled {
@@ -73,6 +75,7 @@ func (a *analysis) learn(ctx context.Context, analyzer *analyzers.Analyzer, vers
 	if err != nil {
 		return fmt.Errorf("learn from labels: %w", err)
 	}
+	state := a.State(a.name) // read again, since a rerun may have been asked for meanwhile
 	old := state.Model
 	state.Model, state.Labels = key, labels
 	if err := a.States.Store(ctx, a.name, &state); err != nil || old == "" || old == key {
