@@ -127,8 +127,11 @@ func (a *App) Mask(ctx context.Context, ref string, req MaskRequest) (Stream, er
 	if err != nil {
 		return Stream{}, err
 	}
-	if req.From == "" && req.To == "" || strings.TrimSpace(req.Reason) == "" || len(req.Reason) > MaxReasonSize {
-		return Stream{}, fault.Invalid.Errorf("a mask needs a from or a to time, and a reason of at most %d bytes", MaxReasonSize)
+	switch {
+	case req.From == "" && req.To == "":
+		return Stream{}, fault.Invalid.Errorf("a mask needs a from time, a to time or both")
+	case strings.TrimSpace(req.Reason) == "" || len(req.Reason) > MaxReasonSize:
+		return Stream{}, fault.Invalid.Errorf("a mask needs a reason, of at most %d bytes", MaxReasonSize)
 	}
 	st, err := a.Resolve(ref)
 	if err != nil {
@@ -136,10 +139,13 @@ func (a *App) Mask(ctx context.Context, ref string, req MaskRequest) (Stream, er
 	}
 	// An open end would go on hiding readings that have not arrived yet.
 	if req.From == "" {
-		from = min(st.First.Time, to)
+		from = st.First.Time
 	}
 	if req.To == "" {
-		to = max(st.Last.Time, from)
+		to = st.Last.Time
+	}
+	if from > to || st.Points == 0 && (req.From == "" || req.To == "") {
+		return Stream{}, fault.Invalid.Errorf("%s has no readings there to hide: give both ends to mask readings that are still to come", ref)
 	}
 	mask := archive.Mask{ID: strings.ToLower(rand.Text()[:8]), From: from, To: to, Reason: req.Reason, Created: time.Now().UTC().Truncate(time.Second)}
 	return a.editOne(ctx, st.ID, func(notes *archive.Notes) error {

@@ -34,7 +34,11 @@ standard output. The files of third-party analyzers and the settings file are no
 				_, err = io.Copy(e.stdout, reply.Body)
 				return err
 			}
-			return e.save(args[0], 0o600, reply.Body)
+			if err := e.save(args[0], 0o600, reply.Body); err != nil {
+				return err
+			}
+			e.notice("backed up to %s", args[0])
+			return nil
 		}),
 	}
 }

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/sensegraph/sensegraph/server/api"
@@ -77,7 +79,9 @@ func (e *env) maskCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: e.withStore(func(ctx context.Context, c *client, args []string) error {
 			call := request{method: "POST", path: streamPath(args[0]) + "/masks", body: req}
-			if undo != "" {
+			if undo != "" && req != (app.MaskRequest{}) {
+				return errors.New("--undo takes a whole mask away, so it goes with no period or reason")
+			} else if undo != "" {
 				call = request{method: "DELETE", path: call.path + "/" + url.PathEscape(undo)}
 			}
 			var stream app.Stream
@@ -92,8 +96,6 @@ func (e *env) maskCommand() *cobra.Command {
 	}
 	addFlags(cmd, &req)
 	cmd.Flags().StringVar(&undo, "undo", "", "take away the mask with this `id`")
-	cmd.MarkFlagsOneRequired("reason", "undo")
-	cmd.MarkFlagsMutuallyExclusive("reason", "undo")
 	return cmd
 }
 
@@ -112,7 +114,7 @@ Where both have a reading at one time they must agree, so that none is lost.`,
 			if err := c.post(ctx, "/api/v1/merge", nil, req, &report); err != nil {
 				return err
 			}
-			e.notice("%s moved, %d repeated, %d conflicting", count(report.Added, "reading"), report.Repeated, report.Conflicting)
+			e.notice("%s moved, %s repeated, %s conflicting", count(report.Added, "reading"), humanize.Comma(report.Repeated), humanize.Comma(report.Conflicting))
 			var ids []string
 			for _, s := range report.Streams {
 				ids = append(ids, s.ID)
@@ -137,6 +139,9 @@ func (e *env) deleteCommand() *cobra.Command {
 				if err := c.get(ctx, "/api/v1/streams", url.Values{"station": {station}}, &list); err != nil {
 					return err
 				}
+				if list.Total == 0 {
+					return fmt.Errorf("no station is called %q", station)
+				}
 				for _, s := range list.Streams {
 					if s.StationID != list.Streams[0].StationID {
 						return errors.New("several stations have that name: give one's station_id from `streams list --json`")
@@ -145,7 +150,7 @@ func (e *env) deleteCommand() *cobra.Command {
 				}
 			}
 			if len(args) == 0 {
-				return errors.New("name the streams to delete, or a --station that has some")
+				return errors.New("name the streams to delete, or a --station")
 			}
 			var deleted api.Deletion
 			if err := c.post(ctx, "/api/v1/delete", nil, api.Deletion{Streams: args}, &deleted); err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/sensegraph/sensegraph/server/api"
@@ -91,7 +92,8 @@ func (e *env) findFiles(args []string) (files []source, err error) {
 
 // ingestAll goes on past a bad file, and returns the IDs of the streams in the good ones.
 func (e *env) ingestAll(ctx context.Context, c *client, files []source, opt app.IngestOptions) (ids []string, err error) {
-	var stored, failed int
+	var stored int
+	var failed []string
 	for i, file := range files {
 		report, err := e.ingest(ctx, c, file.path, fmt.Sprintf("[%d/%d] reading", i+1, len(files)), opt)
 		switch {
@@ -102,7 +104,7 @@ func (e *env) ingestAll(ctx context.Context, c *client, files []source, opt app.
 		case err != nil && len(files) == 1:
 			return nil, err
 		case err != nil:
-			failed++
+			failed = append(failed, file.path)
 			e.notice("%v", err)
 		default:
 			stored++
@@ -115,8 +117,13 @@ func (e *env) ingestAll(ctx context.Context, c *client, files []source, opt app.
 		}
 	}
 	switch {
-	case failed > 0:
-		return ids, fmt.Errorf("%d of %s could not be read; nothing of those was stored", failed, count(failed+stored, "file"))
+	case len(failed) > 0:
+		// Their errors may have scrolled far out of sight.
+		named := strings.Join(failed[:min(len(failed), 10)], "\n  ")
+		if len(failed) > 10 {
+			named += "\n  ..."
+		}
+		return ids, fmt.Errorf("%d of %s could not be read, and nothing of these was stored:\n  %s", len(failed), count(len(failed)+stored, "file"), named)
 	case stored == 0:
 		return nil, errors.New("no sensor files were found")
 	}
@@ -158,7 +165,7 @@ func (e *env) printIngested(r *app.Ingested) error {
 	line := fmt.Sprintf("%s: %s, %s %s", r.File, count(len(r.Streams), "stream"), count(r.Added, "reading"), verb)
 	for i, n := range []int64{r.Repeated, r.Conflicting, r.Masked, r.Refused} {
 		if n > 0 {
-			line += fmt.Sprintf(", %d %s", n, [...]string{"repeated", "conflicting", "masked", "refused"}[i])
+			line += fmt.Sprintf(", %s %s", humanize.Comma(n), [...]string{"repeated", "conflicting", "masked", "refused"}[i])
 		}
 	}
 	e.say("%s", line)
@@ -207,6 +214,9 @@ func (e *env) analyzeCommand() *cobra.Command {
 func (e *env) analyze(ctx context.Context, c *client, req api.AnalyzeRequest) (*app.Analyzed, error) {
 	var analyzed app.Analyzed
 	if err := c.post(ctx, "/api/v1/analyze", nil, req, &analyzed); err != nil {
+		if ctx.Err() != nil {
+			e.notice("nothing is lost: a server, or `sensegraph analyze`, finishes the analysis")
+		}
 		return nil, err
 	}
 	for i, f := range analyzed.Failures {

@@ -4,10 +4,11 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/dustin/go-humanize"
 )
 
 // printable keeps text from a file from steering the terminal.
@@ -67,12 +68,8 @@ func printRows[T any](e *env, rows []T, header string, cells func(T) []any) erro
 
 // count writes a number with its noun, as in "1 file" and "2,400 readings".
 func count[N int | int64](n N, noun string) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
 	if n != 1 {
 		noun += "s"
 	}
-	return digits + " " + noun
+	return humanize.Comma(int64(n)) + " " + noun
 }

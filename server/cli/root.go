@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -62,7 +64,11 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	e.notice("sensegraph: %v", err)
+	message := err.Error()
+	if file, ok := errors.AsType[*fs.PathError](err); ok && (file.Op == "stat" || file.Op == "open") {
+		message = strings.Replace(message, file.Op+" "+file.Path, file.Path, 1)
+	}
+	e.notice("sensegraph: %s", message)
 	return 1
 }
 
@@ -139,10 +145,22 @@ func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nusage: %s (see --help)", err, cmd.UseLine())
 }
 
+func noSubcommand(cmd *cobra.Command, args []string) error {
+	err := cobra.NoArgs(cmd, args)
+	if err == nil {
+		return nil
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("%w: did you mean %s?", err, strings.Join(near, " or "))
+	}
+	return err
+}
+
 // explainUsage makes a wrong number of arguments show the usage, and a mistyped subcommand fail.
 func explainUsage(cmd *cobra.Command) {
 	if cmd.HasSubCommands() && cmd.HasParent() && !cmd.Runnable() {
-		cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		cmd.Args, cmd.RunE = noSubcommand, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
 	if check := cmd.Args; check != nil {
 		cmd.Args = func(cmd *cobra.Command, args []string) error {

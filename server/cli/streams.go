@@ -65,10 +65,14 @@ func (e *env) listCommand() *cobra.Command {
 		Example: `  sensegraph streams list rain
   sensegraph streams list --kind temperature --bbox 5.9,45.8,10.5,47.8 --from 2024-01-01
   sensegraph streams list --unsure --sort confidence`,
-		RunE: e.withStore(func(ctx context.Context, c *client, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			query.Search = strings.Join(args, " ")
+			// The store is let go before anything is printed, since the list may be piped to commands that need it.
 			var list app.Streams
-			if err := c.get(ctx, "/api/v1/streams", params.Encode(query), &list); err != nil {
+			err := e.withStore(func(ctx context.Context, c *client, _ []string) error {
+				return c.get(ctx, "/api/v1/streams", params.Encode(query), &list)
+			})(cmd, args)
+			if err != nil {
 				return err
 			}
 			switch {
@@ -80,7 +84,7 @@ func (e *env) listCommand() *cobra.Command {
 				e.notice("showing %d of %d", len(list.Streams), list.Total)
 			}
 			return e.printStreams(list.Streams)
-		}),
+		},
 	}
 	addFlags(cmd, &query, "search")
 	return cmd

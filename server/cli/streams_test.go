@@ -88,12 +88,29 @@ func TestLabelsComeFromACSVAsPeopleSaveIt(t *testing.T) {
 func TestMistakesOnTheCommandLineAreExplained(t *testing.T) {
 	data := t.TempDir()
 	refused(t, "usage: sensegraph streams show STREAM", "streams", "show")
-	refused(t, `unknown command "lst"`, "streams", "lst")
-	refused(t, "no-such.csv", "ingest", "--data", data, "no-such.csv")
+	refused(t, "did you mean list", "streams", "lst")
+	refused(t, "sensegraph: no-such.csv: ", "ingest", "--data", data, "no-such.csv")
 	refused(t, "no stream is called", "streams", "show", "--data", data, "roof/x")
+	run(t, "ingest", "--no-analyze", "--data", data, tempFile(t, "roof.csv", "time,a\n2024-01-01T00:00:00Z,1\n2024-01-01T01:00:00Z,2\n"))
+	refused(t, "no station is called", "streams", "delete", "--data", data, "roof/a", "--station", "shed")
+	refused(t, "needs a reason", "streams", "mask", "--data", data, "roof/a", "--from", "2024-01-01")
+	refused(t, "no readings there", "streams", "mask", "--data", data, "roof/a", "--from", "2042-01-01", "--reason", "a mistyped year")
+	refused(t, "whole mask", "streams", "mask", "--data", data, "roof/a", "--undo", "m1", "--to", "2024-01-01")
 	refused(t, "not a URL", "streams", "list", "--server", "localhost:1")
 	if script := run(t, "completion", "bash"); !strings.Contains(script, "sensegraph") {
 		t.Error("there is no completion script")
+	}
+}
+
+func TestAListCanBePipedToCommandsOnTheSameStore(t *testing.T) {
+	data := t.TempDir()
+	run(t, "ingest", "--no-analyze", "--data", data, sampleFolder(t))
+	reader := writerFunc(func(p []byte) (int, error) {
+		run(t, "streams", "show", "--data", data, "EWR/c1")
+		return len(p), nil
+	})
+	if code := Run(t.Context(), []string{"streams", "list", "--data", data}, nil, reader, os.Stderr); code != 0 {
+		t.Errorf("exit %d", code)
 	}
 }
 
