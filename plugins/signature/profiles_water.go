@@ -77,6 +77,10 @@ func waterProfiles() []profile {
 	return []profile{
 		{waterLevel, "tidal", 2.5, waterBody, lengths, tide},
 		{waterLevel, "a river", 2.5, waterBody, lengths, river},
+		{waterLevel, "a flashy stream", 0.7, waterBody, lengths, river.with(ranges{
+			level: {0.06, 1}, high: {0.2, 2.5}, swing: {0.025, 0.3}, relSwing: {0.15, 0.8}, drift: {0.2, 0.5}, rough: {0.06, 0.125},
+			jitter: {1, 1.6}, steady: {0.18, 0.45}, rise: {0.1, 0.6}, restless: {0.55, 0.88}, middle: {0.08, 0.3}, climbs: {0.25, 0.49},
+		})},
 		{waterLevel, "a river, above sea level", 0.5, waterBody, lengths[:2], river.with(ranges{
 			level: {5, 600}, high: {5, 600}, relSwing: {1e-4, 0.03},
 		})},

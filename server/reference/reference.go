@@ -137,7 +137,7 @@ func Decode(data []byte) (*Model, error) {
 		return nil, fmt.Errorf("it has format %d, and this version reads format %d", head.Format, format)
 	}
 	for name, t := range head.Judge.Trust {
-		if t.Floor <= 0 || t.Weight < 0 || t.Kin < 0 {
+		if t.Floor <= 0 || t.Weight < 0 || t.Kin < 0 || t.Yield < 0 {
 			return nil, fmt.Errorf("its trust in %s is out of range", name)
 		}
 	}

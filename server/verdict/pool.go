@@ -17,6 +17,9 @@ type Trust struct {
 	Floor float64 `json:"floor"`
 	// Kin is the share of a candidate's confidence that also supports other properties of its quantity kind.
 	Kin float64 `json:"kin"`
+	// Yield is added to Kin for a property that another trusted analyzer is sure of. Values tell kinds apart far better
+	// than the properties of one kind, so within a kind they give way to a clear name.
+	Yield float64 `json:"yield,omitempty"`
 	// Spread is the usual distance between two of its vectors.
 	Spread float64 `json:"spread,omitempty"`
 }
@@ -32,7 +35,7 @@ const (
 func defaultTrust(analyzer string) Trust {
 	switch analyzer {
 	case "signature":
-		return Trust{Weight: 0.9, Floor: 0.002, Kin: 0.01}
+		return Trust{Weight: 0.9, Floor: 0.002, Kin: 0.01, Yield: 0.15}
 	case "slope", "markov":
 		return Trust{Weight: 0.1, Floor: 0.1, Kin: 0.05}
 	}
@@ -140,6 +143,11 @@ func (j *Judge) pool(b *ballot, out []float64) []float64 {
 		score := 0.0
 		for v, t := range trust {
 			support := t.Floor + o.own[v]
+			for other, own := range o.own {
+				if other != v && trust[other].Weight >= strong {
+					support += t.Yield * math.Pow(own, 4) * o.kin[v]
+				}
+			}
 			switch {
 			case o.taught:
 				support += restTaught*b.rest[v] + t.Kin*o.kin[v]

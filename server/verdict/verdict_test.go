@@ -57,6 +57,9 @@ func TestDecide(t *testing.T) {
 		"values overrule a name": {
 			found: found{"signature": says(is(rain, 0.995)), "dpwc": says(is(damp, 0.9))}, best: rain,
 		},
+		"within a kind, values give way to a clear name": {
+			found: found{"signature": says(is(air, 0.98)), "dpwc": says(is(soil, 0.99))}, best: soil, property: soil, kind: "Temperature",
+		},
 		"a name gives a narrower member of the family": {
 			found: found{"signature": says(is(press, 0.97)), "dpwc": says(is("air_pressure_at_mean_sea_level", 0.9))},
 			best:  "air_pressure_at_mean_sea_level", property: "air_pressure_at_mean_sea_level", kind: "Pressure",
