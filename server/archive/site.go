@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -96,6 +98,13 @@ func (in *ingest) identify(s *site, all []input.Station, i int) (named bool, err
 		return true, nil
 	case stated.ID != "":
 		s.ID, s.Name = makeID("named", stated.ID), cmp.Or(stated.Name, stated.ID)
+		if r := follow(in.record, s.ID); r != nil && !in.Live && s.farFrom(r.site) && !in.moves(s) {
+			place := fmt.Sprintf("%.1f, %.1f", *s.Latitude, *s.Longitude)
+			s.ID = makeID("placed", stated.ID, place)
+			if s.Name == r.site.Name {
+				s.Name += " (" + place + ")"
+			}
+		}
 		return true, nil
 	}
 	s.Name = cmp.Or(stated.Name, baseName(cmp.Or(in.File, in.Path, "unnamed"))+part)
@@ -127,6 +136,21 @@ func (a *Archive) shownAs(name string) string {
 		}
 	}
 	return ""
+}
+
+// farFrom reports whether two positions are both known, and more than about 50 km apart.
+// Networks number their stations without regard to each other, so one ID that far apart is two stations.
+func (s *Station) farFrom(other *Station) bool {
+	if s.Latitude == nil || s.Longitude == nil || other.Latitude == nil || other.Longitude == nil {
+		return false
+	}
+	east := math.Remainder(*s.Longitude-*other.Longitude, 360) * math.Cos(*s.Latitude*math.Pi/180)
+	return math.Hypot(*s.Latitude-*other.Latitude, east) > 0.45
+}
+
+// moves reports whether a site's position is among its readings, as a ship's is.
+func (in *ingest) moves(s *site) bool {
+	return slices.ContainsFunc(s.columns, func(i int) bool { return in.summary.Columns[i].Position })
 }
 
 // baseName is a file's name without its folder and extensions, whichever system it came from.

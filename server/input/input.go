@@ -73,6 +73,8 @@ type Column struct {
 	Name        string `json:"name"`
 	Unit        string `json:"unit,omitempty"`
 	Description string `json:"description,omitempty"`
+	// Position marks a coordinate, which is a stream only if it changes.
+	Position bool `json:"-"`
 	// Suspect lists values that are probably missing codes. They were passed to the sink, to be kept masked.
 	Suspect []float64 `json:"suspect,omitempty"`
 	// Skip, if set, says why the column turned out to be no sensor. Its readings are to be dropped.
