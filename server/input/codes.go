@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/sensegraph/sensegraph/server/input/layout"
 )
@@ -88,6 +89,11 @@ func (t *tally) addCode(value float64) bool {
 // stuck reports whether a column has held one code and nothing else.
 func (t *tally) stuck() bool { return t.ordinary == 0 && len(t.codes) == 1 }
 
+// percentage reports whether a code is a good reading in per cent, as of a full battery or saturated air.
+func (s *stream) percentage(c code) bool {
+	return strings.HasPrefix(s.Unit, "%") && c.value > 0 && c.value <= 100
+}
+
 // standsApart reports whether a code is out of keeping with the rest of its column.
 func (s *stream) standsApart(c code) bool {
 	t := &s.tally
@@ -97,7 +103,7 @@ func (s *stream) standsApart(c code) bool {
 	if layout.Direction(s.Name, s.Unit) && c.value > 0 {
 		return c.value > 360 && t.most <= 360
 	}
-	if t.ordinary == 0 || s.Unit == "%" && c.value > 0 && c.value <= 100 {
+	if t.ordinary == 0 || s.percentage(c) {
 		return false
 	}
 	// One high value may be a true peak, so it has to stand further off than one that recurs.
@@ -129,7 +135,7 @@ func (c *collector) judgeCodes() {
 	for _, s := range c.streams {
 		t := &s.tally
 		// A column of nothing but 99 is a dead sensor if the file uses such codes elsewhere, or if it never wavers.
-		if t.stuck() && s.Suspect == nil && (possibleCodesInUse && t.count >= 12 || stuck[s.Station] >= 3 || t.count >= 500) {
+		if t.stuck() && s.Suspect == nil && !s.percentage(t.codes[0]) && (possibleCodesInUse && t.count >= 12 || stuck[s.Station] >= 3 || t.count >= 500) {
 			s.Suspect = []float64{t.codes[0].value}
 		}
 		for _, code := range t.codes {

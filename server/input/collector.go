@@ -61,8 +61,6 @@ type stream struct {
 	Column
 	index     int
 	qualifier string
-	// position marks a latitude, longitude or elevation, which is a stream only if it changes.
-	position bool
 
 	block *block
 	n     int // readings in block

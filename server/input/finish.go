@@ -62,7 +62,7 @@ func (c *collector) judge(s *stream) {
 		s.Skip = skipText
 	case t.count == 0:
 		s.Skip = skipEmpty
-	case s.position && t.least == t.most && len(t.codes) == 0 && c.opt.Received.IsZero():
+	case s.Position && t.least == t.most && len(t.codes) == 0 && c.opt.Received.IsZero():
 		s.Skip = skipPosition
 	default:
 		c.summary.Refused += s.unreadable

@@ -16,10 +16,12 @@ func TestSenML(t *testing.T) {
 			want: "a: 2024-03-14T09:59:55=1 10:00=2 10:01=3", says: says("count from now")},
 		{name: "relative with a small base time", opt: live, text: `[{"bt":-60,"n":"a","t":-5,"v":1},{"n":"a","t":60,"v":3}]`, want: "a: 2024-03-14T09:58:55=1 10:00=3"},
 		{name: "absolute", text: `[{"bn":"dev:1:","bt":1.6e9,"bu":"Cel","bv":20,"n":"a","t":-5,"v":1},{"n":"a","t":0.001,"v":2},{"n":"a","t":60,"v":3},
-			{"n":"open","vb":true,"u":"/"},{"n":"label","vs":"x"},{"bn":"dev:2:","bs":10,"n":"e","u":"J","s":5}]`,
+			{"n":"open","vb":true,"u":"/"},{"n":"label","vs":"x"},{"bn":"dev:2:","bs":10,"n":"e","u":"W","s":5},{"n":"e","u":"W","t":1,"v":0,"s":6}]`,
 			want: `dev:1/a [Cel]: 2020-09-13T12:26:35=21 12:26:40.001=22 12:27:40=23
 			dev:1/open [/]: 2020-09-13T12:26:40=1
-			dev:2/e [J]: 2020-09-13T12:26:40=15`},
+			dev:2/e sum [W s]: 2020-09-13T12:26:40=15 12:26:41=16
+			dev:2/e [W]: 2020-09-13T12:26:41=20`},
+		{name: "n and v beside a time are no SenML", text: `{"time":"2024-03-14T10:00:00Z","n":12,"v":3.5}`, want: "n: 2024-03-14T10:00=12\nv: 2024-03-14T10:00=3.5"},
 		{name: "one name, two units", text: `[{"bt":1600000000,"n":"a","u":"V","v":1},{"n":"a","u":"A","v":2}]`,
 			want: "a (V) [V]: 2020-09-13T12:26:40=1\na (A) [A]: 2020-09-13T12:26:40=2"},
 		{name: "a pack a line", text: "[{\"bn\":\"x/\",\"bt\":1600000000,\"n\":\"a\",\"v\":1}]\n[{\"n\":\"a\",\"t\":1600000000,\"v\":2}]\n",

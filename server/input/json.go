@@ -21,6 +21,9 @@ func looksLikeJSON(head []byte) bool {
 	if head[0] == '{' {
 		return len(rest) == 0 || rest[0] == '"' || rest[0] == '}' || rest[0] == '\''
 	}
+	if head[0] == '[' && len(rest) > 0 && rest[0] == '[' {
+		rest = bytes.TrimSpace(rest[1:])
+	}
 	return head[0] == '[' && (len(rest) == 0 || rest[0] == '{' || rest[0] == ']')
 }
 
@@ -149,6 +152,16 @@ func (o *objectReader) readDocuments(r io.Reader, firstLine int64) error {
 // readArray takes the objects up to the array's closing bracket.
 func (o *objectReader) readArray(d *document) (err error) {
 	for d.More() && o.c.err == nil {
+		if d.next() == '[' && o.envelope == nil && !o.nested { // a list for each sensor
+			if _, err = d.Token(); err == nil {
+				o.nested = true
+				err = o.readArray(d)
+			}
+			if o.nested = false; err != nil {
+				return err
+			}
+			continue
+		}
 		if err := d.decode(); err != nil {
 			return err
 		}
@@ -206,7 +219,7 @@ func (o *objectReader) readEnvelope(d *document) error {
 	members = append(members, '}')
 	if channel := gjson.GetBytes(members, "channel"); channel.Get("id").Exists() && o.c.added > 0 {
 		o.nameChannel(channel)
-	} else if o.c.added+o.c.summary.Refused == before {
+	} else if o.c.added+o.c.summary.Refused == before && !o.takeColumns(members) {
 		o.take(members, line)
 	}
 	return nil
@@ -235,7 +248,7 @@ func (d *document) next() byte {
 		if at == len(d.text.held) && !d.text.readAhead() {
 			return 0
 		}
-		if b := d.text.held[at]; b > ' ' && b != ':' {
+		if b := d.text.held[at]; b > ' ' && b != ':' && b != ',' {
 			return b
 		}
 	}

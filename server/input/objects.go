@@ -19,6 +19,8 @@ type objectReader struct {
 	pack senmlPack
 	// envelope is what an enclosing object says of all those in its array.
 	envelope []member
+	// nested says that the array in hand is within another.
+	nested bool
 	// tables holds a layout for each set of keys.
 	tables map[string]*table
 	active *table
@@ -55,7 +57,17 @@ func flatten(members []member, prefix string, object gjson.Result) []member {
 
 // describe keeps the members of an enclosing object that name a station, a place or a time.
 func describe(enclosing string) []member {
-	kept := slices.DeleteFunc(flatten(nil, "", gjson.Parse(enclosing)), func(m member) bool { return !layout.Describes(m.name) })
+	all := flatten(nil, "", gjson.Parse(enclosing))
+	for i, m := range all {
+		switch owner, key, _ := strings.Cut(m.name, "."); {
+		case owner != "metadata" && owner != "station":
+		case key == "id" || key == "name":
+			all[i].name = "station_" + key
+		case layout.Places(key):
+			all[i].name = key
+		}
+	}
+	kept := slices.DeleteFunc(all, func(m member) bool { return !layout.Describes(m.name) })
 	return kept[:min(len(kept), 32)]
 }
 

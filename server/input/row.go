@@ -121,6 +121,10 @@ func (t *table) takeAt(instant int64, g *group, cells [][]byte, line int64) {
 
 // unusual reads a cell that is no plain number, and notes it if it is neither a reading nor a gap.
 func (t *table) unusual(m *measure, s *stream, cell []byte, line int64) (value float64, ok bool) {
+	written := cell
+	if m.Flagged {
+		cell, _, _ = bytes.Cut(cell, []byte{','})
+	}
 	if m.Suffix != "" {
 		cell = bytes.TrimSpace(bytes.TrimSuffix(cell, []byte(m.Suffix)))
 	}
@@ -136,6 +140,11 @@ func (t *table) unusual(m *measure, s *stream, cell []byte, line int64) (value f
 			return 0, false
 		}
 	}
+	if m.Suffix != "" {
+		if value, ok = layout.Convert(written, m.Suffix, m.Mark); ok {
+			return value, true
+		}
+	}
 	if m.Compass {
 		if value, ok = number.Compass(cell); ok || number.NoDirection(cell) {
 			return value, ok
@@ -143,7 +152,7 @@ func (t *table) unusual(m *measure, s *stream, cell []byte, line int64) (value f
 	}
 	if value, ok = number.Switch(cell); !ok {
 		if s.unreadable++; len(s.problems) < 3 {
-			s.problems = append(s.problems, Problem{line, fmt.Sprintf("%.60q under %q is not a number", rows.Text(cell), s.Name)})
+			s.problems = append(s.problems, Problem{line, fmt.Sprintf("%.60q under %q is not a number", rows.Text(written), s.Name)})
 		}
 	}
 	return value, ok
@@ -204,7 +213,7 @@ func (t *table) newGroup(key string, cells [][]byte) *group {
 		}
 		column.Name = t.prefix + column.Name
 		g.streams[i] = t.c.stream(column, strings.Join(qualifier, ", "))
-		g.streams[i].position = m.Role != layout.Value
+		g.streams[i].Position = m.Role != layout.Value
 	}
 	return g
 }

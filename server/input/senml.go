@@ -29,7 +29,7 @@ type senmlPack struct {
 }
 
 func isSenML(members []member) bool {
-	named, valued := false, false
+	named, valued, timed := false, false, false
 	for _, m := range members {
 		switch m.name {
 		case "bn", "bt", "bu", "bv", "bs", "bver":
@@ -38,9 +38,11 @@ func isSenML(members []member) bool {
 			named = true
 		case "v", "vb", "vs", "vd", "s":
 			valued = true
+		case "time", "timestamp", "ts": // SenML would take such an object for one of the present moment
+			timed = true
 		}
 	}
-	return named && valued
+	return named && valued && !timed
 }
 
 // takeSenML reads a record. The base name is the station, and the name the stream.
@@ -59,9 +61,13 @@ func (o *objectReader) takeSenML(line int64) {
 		c.fail(fmt.Errorf("line %d: %w", line, err))
 		return
 	}
-	value, found, err := p.valueOf(record)
+	value, valued, valueErr := p.valueOf(record)
+	integral, sumErr := senmlNumber(record, "s", 0)
 	instant, timeErr := senmlSeconds(record, "t", 0)
-	if err = cmp.Or(err, timeErr); err == nil && found && p.name+record["n"] == "" {
+	found, err := valued || record["s"] != "", cmp.Or(valueErr, sumErr, timeErr)
+	if integral += p.sum; math.IsInf(value, 0) || math.IsInf(integral, 0) {
+		err = fmt.Errorf("the value is too large")
+	} else if err == nil && found && p.name+record["n"] == "" {
 		err = fmt.Errorf("the record has no name")
 	} else if sum := float64(instant) + float64(p.time); err == nil && math.Abs(sum) > 7e18 {
 		err = fmt.Errorf("%g seconds is not a time between the years 1748 and 2191", sum/1e9)
@@ -82,6 +88,16 @@ func (o *objectReader) takeSenML(line int64) {
 	if column.Name == "" { // one name can carry several quantities, told apart by unit alone
 		column.Name, qualifier = strings.TrimSuffix(p.name+" ("+column.Unit+")", " ()"), ""
 	}
+	if record["s"] != "" { // the integral of the value over time, and so another quantity
+		sums := Column{Station: station, Name: column.Name + " sum"}
+		if column.Unit != "" {
+			sums.Unit = column.Unit + " s"
+		}
+		c.add(c.stream(sums, qualifier), instant, integral, line)
+	}
+	if !valued {
+		return
+	}
 	s := c.stream(column, qualifier)
 	switch column.Unit {
 	case "lat":
@@ -89,7 +105,7 @@ func (o *objectReader) takeSenML(line int64) {
 	case "lon":
 		c.summary.Stations[station].place(layout.Longitude, value)
 	}
-	s.position = column.Unit == "lat" || column.Unit == "lon"
+	s.Position = column.Unit == "lat" || column.Unit == "lon"
 	if slices.Contains(c.opt.Missing, record["v"]) {
 		s.declared++
 		return
@@ -115,7 +131,7 @@ func (p *senmlPack) setBase(record map[string]string) error {
 	return cmp.Or(versionErr, timeErr, valueErr, sumErr)
 }
 
-// valueOf is the record's value, else its boolean, else its sum. Strings and data are no readings.
+// valueOf is the record's value, else its boolean. Strings and data are no readings.
 func (p *senmlPack) valueOf(record map[string]string) (value float64, found bool, err error) {
 	switch {
 	case record["v"] != "":
@@ -125,14 +141,8 @@ func (p *senmlPack) valueOf(record map[string]string) (value float64, found bool
 		if value, found = number.Switch([]byte(record["vb"])); !found {
 			err = fmt.Errorf("vb is %.60q, which is not true or false", record["vb"])
 		}
-	case record["s"] != "":
-		value, err = senmlNumber(record, "s", 0)
-		value += p.sum
 	default:
 		return 0, false, nil
-	}
-	if math.IsInf(value, 0) {
-		err = fmt.Errorf("the value is too large")
 	}
 	return value, true, err
 }

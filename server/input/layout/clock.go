@@ -40,13 +40,15 @@ type Clock struct {
 
 	date, year, month, day, yearDay      int
 	dayTime, minute, second, milli, zone int
-	dayTimeForm                          dayTimeForm
+	// milliUnit is what the milli column counts.
+	milliUnit   time.Duration
+	dayTimeForm dayTimeForm
 }
 
 func newClock() Clock {
 	return Clock{
 		date: none, year: none, month: none, day: none, yearDay: none,
-		dayTime: none, minute: none, second: none, milli: none, zone: none,
+		dayTime: none, minute: none, second: none, milli: none, zone: none, milliUnit: time.Millisecond,
 	}
 }
 
@@ -144,7 +146,7 @@ func (c *Clock) readDayTime(cells [][]byte, s *stamp.Stamp) bool {
 		column int
 		unit   time.Duration
 		limit  time.Duration
-	}{{c.minute, time.Minute, time.Hour}, {c.second, time.Second, 61 * time.Second}, {c.milli, time.Millisecond, time.Second}} {
+	}{{c.minute, time.Minute, time.Hour}, {c.second, time.Second, 61 * time.Second}, {c.milli, c.milliUnit, time.Second}} {
 		if part.column != none {
 			nanos, ok := stamp.Count(cells[part.column], part.unit)
 			if s.Clock += nanos; !ok || nanos < 0 || nanos >= int64(part.limit) {

@@ -84,12 +84,13 @@ func (t *Table) findDate(g grid) (best int) {
 		first.ParseForm(g[len(g)/2][i], form)
 		named, said := timeName(column.heading), words(column.Name)
 		score := named
+		clocked := i+1 < len(t.Columns) && (g.share(i+1, isClock) >= 0.6 || t.unnamedClock(g, i+1))
 		for _, merit := range [...]struct {
 			points int
 			holds  bool
 		}{
-			{8, !g.constant(i)},
-			{4, !dateOnly(g, i, form) || i+1 < len(t.Columns) && g.share(i+1, isClock) >= 0.6},
+			{8, !g.constant(i) || clocked && !g.constant(i+1)},
+			{4, !dateOnly(g, i, form) || clocked},
 			{1, first.HasOffset || stamp.FindZone(column.heading) != ""},
 			{2, form == stamp.Text},
 			{1, mainTimeName(column.key)},
@@ -114,7 +115,7 @@ func (t *Table) formOf(g grid, i int, demanded bool) (stamp.Form, bool) {
 		return stamp.Text, true
 	}
 	named := timeName(column.heading)
-	leading := (i == 0 || column.key == "") && len(g) > 1 && !g.constant(i) && !stationNames.has(column.key)
+	leading := (i == 0 || column.key == "") && len(g) > 1 && (!g.constant(i) || t.unnamedClock(g, i+1)) && !stationNames.has(column.key)
 	if !demanded && named == 0 && !leading {
 		return 0, false
 	}
@@ -143,6 +144,16 @@ func validTime(cell []byte, form stamp.Form) bool {
 		}
 	}
 	return false
+}
+
+// unnamedClock recognises times of day such as 0005 with no heading, after a date such as 20240314.
+func (t *Table) unnamedClock(g grid, i int) bool {
+	return i > 0 && i < len(t.Columns) && t.Columns[i].key == "" && !g.constant(i) && repeats(g, i-1) &&
+		g.share(i-1, func(cell []byte) bool { return len(cell) == 8 && validTime(cell, stamp.Compact) }) == 1 &&
+		g.share(i, func(cell []byte) bool {
+			n, ok := whole(cell)
+			return ok && len(cell) == 4 && len(bytes.Trim(cell, "0123456789")) == 0 && n <= 2400 && n%100 < 60
+		}) == 1
 }
 
 func isDate(cell []byte) bool { return new(stamp.Stamp).Parse(cell) && !isNumber(cell) }
@@ -241,6 +252,11 @@ func (t *Table) findDayTime(g grid) {
 		c.second = take(secondNames, 61, false)
 	}
 	c.milli = take(milliNames, 1000, false)
+	if next < len(t.Columns) && c.milli == none && strings.Contains(strings.ToLower(t.Columns[next].Name), "fract") {
+		if key := t.Columns[next].key; timeWords.has(key) || strings.Contains(key, "sec") {
+			c.milli, c.milliUnit = take(vocabulary(" "+key+" "), 1, false), time.Second
+		}
+	}
 }
 
 // repeats reports whether a column has the same cell twice running.
@@ -257,6 +273,9 @@ func (t *Table) dayTimeFormOf(g grid, i int, demanded bool) (dayTimeForm, bool) 
 	column := t.Columns[i]
 	if g.share(i, isClock) >= 0.6 {
 		return clockText, true
+	}
+	if t.unnamedClock(g, i) {
+		return hoursMinute, true
 	}
 	// With no heading, an hour shows itself by filling in a date that repeats.
 	unnamed := !demanded && column.key == "" && len(g) > 2 && g.within(i, 0, 24) && !g.constant(i) && repeats(g, t.Clock.First()) && !repeats(g, i)

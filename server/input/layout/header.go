@@ -74,6 +74,8 @@ func (s *sample) headerAbove(start int, data []*row) header {
 			h.units = text(above)
 		} else if !above.comment {
 			h.upper = text(above)
+		} else if at+2 < len(block) && !block[at+2].comment && filled(block[at+2].cells) == h.width {
+			h.upper = text(block[at+2])
 		}
 	}
 	return h
@@ -206,13 +208,13 @@ func (h header) columns(separator byte) []Column {
 	taken := map[string]int{}
 	for i := range columns {
 		c, name := &columns[i], at(names, i)
-		c.key = bare(name)
+		c.key = keyOf(name)
 		c.heading = strings.TrimSpace(name + " " + at(h.units, i) + " " + at(h.descriptions, i))
 		c.Name = cmp.Or(name, fmt.Sprintf("column %d", i+1))
 		if taken[c.Name]++; taken[c.Name] > 1 {
 			c.Name = fmt.Sprintf("%s (%d)", c.Name, taken[c.Name])
 		}
-		c.Unit = cmp.Or(cleanUnit(at(h.units, i)), UnitInName(name))
+		c.Unit = cmp.Or(cleanUnit(at(h.units, i)), UnitInName(name), UnitInName(at(h.names, i)))
 		c.Description = at(h.descriptions, i)
 	}
 	return columns

@@ -25,15 +25,15 @@ func (v vocabulary) rank(word string) int {
 // What headings commonly call things, in their bare form.
 const (
 	timeWords vocabulary = " time timestamp timestamps datetime date datum zeit zeitstempel zeitpunkt uhrzeit fecha hora tiempo " +
-		"horodatage heure tijd tid dato epoch unixtime "
+		"horodatage heure tijd tid aika dato epoch unixtime "
 	otherTimeNames vocabulary = " ts t dt tm utc gmt unix valid when at data created createdat lastchanged lastupdated lastseen " +
 		"updatedat recordedat measuredat observedat receivedat capturedat publishedat dateutc yyyymmdd yyyymmddhh " +
 		"yyyymmddhhmm aaaammjj aaaammjjhh aaaammjjhhmn julian day "
-	yearNames    vocabulary = " year yyyy yy yr jahr ano año annee année jaar "
-	monthNames   vocabulary = " month mm mo mon mn monat mes mois maand "
-	dayNames     vocabulary = " day dd dy da tag dia día jour dag dayofmonth "
+	yearNames    vocabulary = " year yyyy yy yr jahr ano año annee année jaar anno år vuosi "
+	monthNames   vocabulary = " month mm mo mon mn monat mes mois maand mese månad kuukausi "
+	dayNames     vocabulary = " day dd dy da tag dia día jour dag giorno päivä dayofmonth "
 	yearDayNames vocabulary = " doy jday julianday dayofyear yday julian jd day "
-	hourNames    vocabulary = " hour hh hr h hora stunde heure uur hhmm hhmmss hrmn hrmin hourminute time horautc "
+	hourNames    vocabulary = " hour hh hr h hora stunde heure ora uur hhmm hhmmss hrmn hrmin hourminute time horautc "
 	minuteNames  vocabulary = " minute minutes min mm mn mi minuto "
 	secondNames  vocabulary = " second seconds sec ss "
 	milliNames   vocabulary = " ms msec millisecond milliseconds "
@@ -42,23 +42,28 @@ const (
 	calendarNames vocabulary = " year month day hour minute second doy jday dayofyear weekday week yyyy "
 
 	// stationNames is in order of preference.
-	stationNames vocabulary = " stationid stationsid siteno siteid sitecode stationcode stationnumber stationno stationabbr climateid " +
+	stationNames vocabulary = " stationid stationsid siteno siteid sitenum sitecode stationcode stationnumber stationno stationabbr climateid " +
 		"numposte stn stid station site buoy platform monitoringlocationid sensorid sensorindex deviceid loggerid nodeid moteid deveui locationid device logger node " +
-		"macaddress mac serialnumber serial stationname sitename devicename locationname location room "
+		"macaddress mac serialnumber serial stationname sitename devicename locationname havaintoasema location room "
 	stationTitleNames vocabulary = " stationname sitename devicename locationname nomusuel name "
 	variableNames     vocabulary = " entityid statisticid field variable variablename variablecode parameter parametername parametercode param metric " +
 		"measurement measure quantity property observedproperty pollutant element datatype sensortype type sensor sensorname " +
 		"name channel topic key feed feedid series stream datastream tag "
 	valueNames vocabulary = " value state reading result val measurement samplemeasurement datavalue resultvalue mean wert valor valeur "
-	unitNames  vocabulary = " unit units uom unitofmeasurement unitofmeasure unitsofmeasure einheit "
+	unitNames  vocabulary = " unit units uom unitofmeasurement unitofmeasure unitsofmeasure einheit enhet "
 	levelNames vocabulary = " depth height level z altitude channel port "
 
 	rowNumberNames   vocabulary = " # record recordid recordnumber recnum recno entryid rowid rownumber lineno line# unnamed0 "
 	maybeNumberNames vocabulary = " id index idx no nr row line seq sequence sample scan number num "
 	bookkeepingNames vocabulary = " eor agencycd table start stop result firmware firmwarever firmwareversion version hardware " +
-		"easting northing lastentryid "
-	flagWords vocabulary = " flag flags qc qa qf qflag qualifier qualifiers qn qartod "
-	flagNames vocabulary = " quality qualitycode kvalitet qualitaetsniveau grade approval approvallevel "
+		"easting northing lastentryid source callsign seconds elapsedtime decimaldate mdl "
+	// A heading of one of the ownerWords and one of the codeWords, such as "Method Code", is that of a label.
+	ownerWords vocabulary = " station site device instrument logger serial product method parameter state county "
+	codeWords  vocabulary = " id code number num no nr "
+	// probeWords own the labels that tell a station's sensors apart.
+	probeWords vocabulary = " sensor sensors probe channel meter port well tag "
+	flagWords  vocabulary = " flag flags qc qa qf qflag qualifier qualifiers qn qartod "
+	flagNames  vocabulary = " quality qualitycode kvalitet qualitaetsniveau grade approval approvallevel "
 
 	latitudeNames  vocabulary = " latitude lat latitud breite "
 	longitudeNames vocabulary = " longitude lon lng long longitud "
@@ -100,6 +105,23 @@ func bare(heading string) string {
 		}
 		return -1
 	}, heading)
+}
+
+// codeOf returns "station" for a heading that ends like "station number", and "" for one that is no such label.
+func codeOf(name string) string {
+	said := words(name)
+	if n := len(said); n >= 2 && codeWords.has(said[n-1]) && (ownerWords.has(said[n-2]) || probeWords.has(said[n-2]) || said[n-1] == "id") {
+		return said[n-2]
+	}
+	return ""
+}
+
+// keyOf is the bare form of a heading. Of a JSON path that ends in a name which is clear by itself, it is that name's.
+func keyOf(name string) string {
+	if last := bare(name[strings.LastIndexByte(name, '.')+1:]); vocabulary(" deviceid deveui stationid unitofmeasurement ").has(last) {
+		return last
+	}
+	return bare(name)
 }
 
 // words splits a heading at punctuation, digits and capitals, into lower case.
@@ -161,14 +183,27 @@ func UnitInName(name string) string {
 				guesses = append(guesses, part)
 			}
 		}
-		if last := strings.ToUpper(parts[len(parts)-1]); (last == "C" || last == "F") && strings.Contains(strings.ToLower(name), "temp") {
-			guesses = append(guesses, "°"+last)
-		}
+		guesses = append(guesses, shortUnit(name, parts[len(parts)-1]))
 	}
 	for _, guess := range guesses {
 		if guess = strings.TrimSpace(guess); knownUnit(guess) {
 			return guess
 		}
+	}
+	return ""
+}
+
+// shortUnit takes a heading's last letter or two for a unit if the rest names a quantity that is measured in it.
+func shortUnit(name, last string) string {
+	names := func(quantities ...string) bool {
+		return slices.ContainsFunc(quantities, func(q string) bool { return strings.Contains(strings.ToLower(name), q) })
+	}
+	switch upper := strings.ToUpper(last); {
+	case (upper == "C" || upper == "F") && names("temp"):
+		return "°" + upper
+	case vocabulary(" m cm mm ft ").has(last) && names("depth", "level", "height", "rain", "precip"),
+		last == "V" && names("batt", "volt", "pwr", "supply"), last == "mV":
+		return last
 	}
 	return ""
 }
@@ -186,6 +221,9 @@ func unitInBrackets(text string) (unit string) {
 			inside := strings.TrimSpace(strings.TrimPrefix(text[start:i], "in "))
 			if before, _, remark := strings.Cut(inside, " ("); remark && depth == 1 && knownUnit(before) {
 				inside = before
+			}
+			if tens := strings.Replace(inside, "10's ", "10s ", 1); strings.HasPrefix(tens, "10s ") && knownUnit(tens[4:]) && depth == 1 {
+				unit = "10 " + tens[4:]
 			}
 			if depth--; depth == 0 && (knownUnit(inside) || len(inside) <= 12 && strings.ContainsAny(inside, "/°%") && !strings.ContainsAny(inside, ": ")) {
 				unit = inside
@@ -206,11 +244,11 @@ func knownUnit(text string) bool {
 	return known
 }
 
-const plainUnits vocabulary = " mph kph kmh knots hpa kpa mbar inhg ppm ppb lux degc degf celsius fahrenheit percent kwh cfs ntu "
+const plainUnits vocabulary = " mph kph kmh knots hpa kpa mbar inhg ppm ppb lux degc degf celsius fahrenheit percent kwh cfs ntu fnu psu volt volts "
 
 // Describes reports whether a heading is that of a time, station, place, variable or unit, and so not of a reading.
 func Describes(name string) bool {
-	key := bare(name)
+	key := keyOf(name)
 	return mainTimeName(key) || stationNames.has(key) || variableNames.has(key) || unitNames.has(key) || zoneNames.has(key) || Places(name)
 }
 

@@ -21,13 +21,20 @@ type preamble struct {
 
 const padding = " \t,;\"'"
 
+// placeholders are what a logger says of its place until someone tells it, and so what unrelated loggers share.
+const placeholders vocabulary = " default defaultsite defaultlocation unknown none na unnamed untitled "
+
 func readPreamble(above []*row) preamble {
 	p := preamble{pairs: map[string]string{}}
 	add := func(key, value string) {
-		if key, value = bare(key), strings.Trim(strings.TrimRight(value, "-"), padding); p.pairs[key] == "" {
+		if key = bare(key); key == "sn" || strings.HasSuffix(key, "registrationnumber") {
+			key = "serialnumber"
+		}
+		if value = strings.Trim(strings.TrimRight(value, "-"), padding); p.pairs[key] == "" && !placeholders.has(bare(value)) {
 			p.pairs[key] = value
 		}
 	}
+	previous := ""
 	for i, r := range above {
 		if r.blank {
 			continue
@@ -35,15 +42,44 @@ func readPreamble(above []*row) preamble {
 		p.first = cmp.Or(p.first, r)
 		line := strings.Trim(strings.TrimLeft(rows.Text(r.text), "#\""), padding)
 		p.lines = append(p.lines, line)
-		if n := filled(r.cells); n > 2 && !r.setting && r.numbers == 0 && i+1 < len(above) && above[i+1].numbers > 0 && len(above[i+1].cells) >= n {
+		lower := strings.ToLower(line)
+		switch at := strings.Index(lower, "latitude "); {
+		case at >= 0 && strings.Contains(lower[at:], " longitude "): // both on one line
+			said := strings.Fields(lower[at:])
+			if len(said) == 4 && isNumber([]byte(said[1])) {
+				add(said[0], said[1])
+				add(said[2], said[3])
+				continue
+			}
+		case strings.HasPrefix(lower, "unit:"): // under the name of its column
+			add(previous+" units", line[len("unit:"):])
+		case strings.HasSuffix(previous, ":") && !above[i-1].blank && !strings.Contains(line, ":") && filled(r.cells) == 1: // under its key
+			add(previous, line)
+		}
+		previous = line
+		if n := filled(r.cells); n > 2 && !r.setting && r.numbers == 0 && i+1 < len(above) && len(above[i+1].cells) >= n &&
+			(above[i+1].numbers > 0 || unitNames.has(bare(rows.Text(r.cells[n-1])))) {
 			for j, key := range r.cells[:n] { // a row of keys over a row of values
 				p.pairs[bare(rows.Text(key))] = rows.Text(above[i+1].cells[j])
+				if unitNames.has(bare(rows.Text(key))) { // of the column that the row names first
+					add(rows.Text(above[i+1].cells[0])+" units", rows.Text(above[i+1].cells[j]))
+				}
 			}
-		} else if cut := strings.IndexAny(line, ":=\t;,"); cut > 0 {
+		} else if cut := keyEnd(line); cut > 0 {
 			add(line[:cut], line[cut+1:])
 		}
 	}
 	return p
+}
+
+// keyEnd finds the mark between a key and its value, past any remark in brackets. It is -1 if there is none.
+func keyEnd(line string) int {
+	const marks = ":=\t;,"
+	cut := strings.IndexAny(line, marks)
+	if open, end := strings.IndexByte(line, '('), strings.Index(line, "):"); open >= 0 && open < cut && cut < end {
+		return end + 1
+	}
+	return cut
 }
 
 // get returns the value of the first of the keys that has one.
@@ -61,7 +97,7 @@ func (p preamble) number(keys vocabulary, limit float64) *float64 {
 	value, ok := number.Parse(digits, number.Either)
 	if unit = bytes.TrimLeft(unit, "° "); string(unit) == "S" || string(unit) == "W" {
 		value = -value
-	} else if len(unit) > 0 && !vocabulary(" n e m ").has(strings.ToLower(string(unit))) {
+	} else if len(unit) > 0 && !vocabulary(" n e m masl ").has(bare(string(unit))) {
 		return nil
 	}
 	if !ok || value < -limit || value > limit {
@@ -83,8 +119,7 @@ func (p preamble) fields() []string { return p.list(" fields columns ") }
 
 func (p preamble) facts(columns []Column) Facts {
 	f := Facts{
-		StationID: p.get(" stationid siteid sitecode stationcode stationnumber stationsnummer codigo site station " +
-			"serialnumber serialno loggerserialnumber deviceid "),
+		StationID:   p.stationID(),
 		StationName: p.get(" stationname sitename stationsnamn estacao estação plottitle location name "),
 		Latitude:    p.number(latitudeNames, 90),
 		Longitude:   p.number(longitudeNames, 360),
@@ -114,8 +149,24 @@ func (p preamble) facts(columns []Column) Facts {
 	return f
 }
 
+// stationID is a station's own code, else its logger's serial number. Loggers are moved from place to place, and
+// a place can have several, so where both are stated it takes both.
+func (p preamble) stationID() string {
+	if id := p.get(" stationid siteid sitecode stationcode stationnumber stationsnummer codigo "); id != "" {
+		return id
+	}
+	serial := p.get(" serialnumber serialno loggerserialnumber deviceid ")
+	if cut := strings.IndexAny(serial, ",;\t"); cut > 0 { // repeated over each column
+		serial = serial[:cut]
+	}
+	if place := p.get(" site station location "); place != "" && serial != "" {
+		return place + "." + serial
+	}
+	return cmp.Or(serial, p.get(" site station "))
+}
+
 func (p preamble) zone() string {
-	name := p.get(" tz timezone zeitzone utcoffset gmtoffset ")
+	name := p.get(" tz timezone timereference zeitzone utcoffset gmtoffset ")
 	if seconds := p.number(" utcoffsetseconds ", 14*3600); seconds != nil {
 		name = fmt.Sprintf("%+g", *seconds/3600)
 	}
@@ -123,14 +174,15 @@ func (p preamble) zone() string {
 		return name
 	}
 	for _, line := range p.lines {
-		if name == "" && slices.ContainsFunc(words(line), vocabulary(" times timestamps ").has) {
+		if name == "" && slices.ContainsFunc(words(line), vocabulary(" times timestamps ").has) ||
+			name == "" && strings.HasPrefix(line, "Dates") && strings.HasSuffix(line, " in UTC") {
 			name = line
 		}
 	}
 	if name == "" {
 		return ""
 	}
-	return stamp.FindZone(name)
+	return stamp.FindZone(strings.Replace(name, "(UT)", "UTC", 1))
 }
 
 // NameOf finds a station's name in a line such as "USGS 01234567 MILL CREEK AT ELM".
@@ -152,12 +204,20 @@ func (t *Table) describe(p preamble) {
 	// A legend's line starts with the column's name, whose parts may stand apart: "03  00010  Temperature, ...".
 	for _, line := range t.Facts.preamble {
 		fields := strings.Fields(line)
+		if len(fields) > 1 && strings.HasSuffix(fields[0], ".") && isNumber([]byte(fields[0])) { // a numbered list
+			fields = fields[1:]
+		}
 		for n := 1; n <= 3 && n < len(fields); n++ {
-			c := index[strings.TrimRight(strings.Join(fields[:n], "_"), ":=")]
+			c := cmp.Or(index[strings.TrimRight(strings.Join(fields[:n], "_"), ":=.")], index[strings.TrimRight(strings.Join(fields[:n], " "), ":=.")])
 			if c != nil && c.Description == "" && c.Role != Time {
 				c.Description = strings.TrimLeft(strings.Join(fields[n:], " "), ":=- ")
 				c.Unit = cmp.Or(c.Unit, unitInDescription(c.Description))
 			}
+		}
+	}
+	for i := range t.Columns {
+		if c := &t.Columns[i]; c.key != "" && c.Unit == "" {
+			c.Unit = cleanUnit(p.pairs[c.key+"units"])
 		}
 	}
 	each := func(keys vocabulary, set func(c *Column, entry string)) {

@@ -25,6 +25,7 @@ func (t *Table) assignRoles(g grid) {
 		t.splitRepeats(g)
 	}
 	t.findSpellings(g)
+	t.findFlagged(g)
 }
 
 // free returns the first unassigned column with the most preferred of the names that passes the test, or none.
@@ -40,6 +41,10 @@ func (t *Table) free(names vocabulary, test func(column int) bool) int {
 
 func (t *Table) has(role Role) bool {
 	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Role == role })
+}
+
+func (t *Table) hasKey(key string) bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.key == key })
 }
 
 // findTags reads a table exported from InfluxDB, whose series key is _measurement and the plain columns after it.
@@ -79,6 +84,8 @@ func (t *Table) findVariables(g grid) {
 		case c.Role != Value || c.Main:
 		case unitNames.has(c.key):
 			c.Role = Unit
+		case c.key == "parametercode" && t.hasKey("parametername"):
+			c.Role = Qualifier
 		case variableNames.has(c.key) && g.labels(i):
 			c.Role = Variable
 		}
@@ -97,6 +104,12 @@ func (t *Table) findStation(g grid) {
 	if !t.has(StationID) {
 		id := t.free(stationNames, identifies)
 		if id == none {
+			id = slices.IndexFunc(t.Columns, func(c Column) bool { return c.Role == Value && codeOf(c.Name) == "station" })
+		}
+		if id == none && t.hasKey("model") { // as radio receivers log the devices that they hear
+			id = t.free(" id ", g.labels)
+		}
+		if id == none {
 			id = t.free(" sensor sensorname name id topic ", func(i int) bool {
 				return g.any(i, isText) && (len(g) == 1 || distinct(g, i) < len(g)) || len(g) > 2 && t.Columns[i].key == "id" && g.labels(i) && 2*distinct(g, i) <= len(g)
 			})
@@ -105,8 +118,19 @@ func (t *Table) findStation(g grid) {
 			return
 		}
 		t.Columns[id].Role = StationID
+		// These IDs are unique only together with other columns.
+		for i, c := range t.Columns {
+			if key := t.Columns[id].key; c.Role == Value &&
+				(key == "sitenum" && (c.key == "statecode" || c.key == "countycode") || key == "id" && (c.key == "model" || c.key == "channel" && t.hasKey("model"))) {
+				t.Columns[i].Role = Tag
+			}
+		}
 	}
-	if title := t.free(stationTitleNames, func(i int) bool { return g.any(i, isText) }); title != none {
+	titles := stationTitleNames
+	if t.hasKey("locationid") {
+		titles += "location "
+	}
+	if title := t.free(titles, func(i int) bool { return g.any(i, isText) }); title != none {
 		t.Columns[title].Role = StationName
 	}
 	for i := t.free(stationNames, identifies); i != none; i = t.free(stationNames, identifies) {
@@ -141,11 +165,17 @@ func (t *Table) roleOf(g grid, i int) Role {
 		return Elevation
 	case c.key == "depth" && len(g) > 1 && g.constant(i) && t.has(StationID) && slices.ContainsFunc(t.Columns, func(c Column) bool { return latitudeNames.has(c.key) }):
 		return Qualifier // a mooring's instruments, one after another
-	case rowNumberNames.has(c.key) || c.key == "id",
+	case (probeWords.has(codeOf(c.Name)) || c.key == "poc" && t.has(Variable)) && g.labels(i):
+		if t.Separator == 0 && !t.has(Variable) {
+			return Variable // a message may hold only one of them
+		}
+		return Qualifier
+	case rowNumberNames.has(c.key) || c.key == "id" || codeOf(c.Name) != "" && !g.any(i, isFraction),
+		i > 0 && c.Name == "Q"+t.Columns[i-1].Name && !g.any(i, isFraction), // the quality of the column before
 		len(g) > 1 && (len(g) > 2 && maybeNumberNames.has(c.key) || i == 0 && (c.key == "" || maybeNumberNames.has(c.key) || len(g) >= 5)) && g.counts(i),
 		bookkeepingNames.has(c.key) && c.key != "result" || calendarNames.has(c.key) || zoneNames.has(c.key),
 		isTime && timeName(c.heading) > 0 || g.share(i, isDate) >= 0.5 || mainTimeName(c.key),
-		c.key == "status" && slices.ContainsFunc(t.Columns, func(c Column) bool { return c.key == "entryid" }), // ThingSpeak's free text
+		c.key == "status" && t.hasKey("entryid"), // ThingSpeak's free text
 		flagNames.has(c.key) || slices.ContainsFunc(said, flagWords.has) || t.qualifiesAnother(c.Name):
 		return Ignored
 	}
@@ -156,7 +186,7 @@ func (t *Table) roleOf(g grid, i int) Role {
 func (t *Table) qualifiesAnother(name string) bool {
 	cut := strings.LastIndexAny(name, "_ ")
 	return cut > 0 && vocabulary(" cd q quality status code attributes ").has(strings.ToLower(name[cut+1:])) &&
-		slices.ContainsFunc(t.Columns, func(c Column) bool { return c.key == bare(name[:cut]) })
+		t.hasKey(bare(name[:cut]))
 }
 
 // clashes counts the rows whose time and cells in the given columns have been seen before.
@@ -185,7 +215,8 @@ func (t *Table) splitRepeats(g grid) {
 	left := t.clashes(g, keys)
 	for i := 0; i < len(t.Columns) && left*4 >= len(g); i++ {
 		c := &t.Columns[i]
-		if !c.Role.Measures() || c.Main || 2*distinct(g, i) > len(g)+1 || g.share(i, isText) < 0.9 && !levelNames.has(c.key) && c.Role == Value {
+		label := c.Role == Ignored && (codeOf(c.Name) != "" || c.key == "source")
+		if !c.Role.Measures() && !label || c.Main || 2*distinct(g, i) > len(g)+1 || g.share(i, isText) < 0.9 && !levelNames.has(c.key) && c.Role == Value {
 			continue
 		}
 		if fewer := t.clashes(g, append(keys, i)); 2*fewer <= left {
@@ -250,7 +281,10 @@ func (c *Column) findWords(g grid, i int) {
 	c.Compass = named
 	for _, cells := range g {
 		if digits, unit := number.CutUnit(cells[i]); len(unit) > 0 && isNumber(digits) && !isNumber(cells[i]) {
-			if text := rows.Text(unit); isUnit(text) && g.share(i, func(cell []byte) bool { return bytes.HasSuffix(cell, unit) }) >= 0.6 {
+			if text := rows.Text(unit); isUnit(text) && g.share(i, func(cell []byte) bool {
+				_, convertible := Convert(cell, text, number.Either)
+				return convertible || bytes.HasSuffix(cell, unit)
+			}) >= 0.6 {
 				c.Suffix, c.Unit = string(unit), cmp.Or(c.Unit, text)
 			}
 			return

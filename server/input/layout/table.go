@@ -68,6 +68,8 @@ type Column struct {
 	Mark number.Mark
 	// Compass says that the cells may be points of the compass.
 	Compass bool
+	// Flagged says that a comma and a quality flag follow the number in each cell.
+	Flagged bool
 	// Suffix is a unit that follows the number in each cell.
 	Suffix string
 	// Scale, if not 0, and Offset are to be applied, as the format's own rule demands.

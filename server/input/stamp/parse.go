@@ -13,7 +13,13 @@ func (s *Stamp) Parse(text []byte) bool {
 	if len(text) < 6 || len(text) > 80 {
 		return false
 	}
-	return s.parseISO(text) || s.parseAny(text)
+	return s.parseISO(text) || s.parseAny(text) || s.parseInterval(text)
+}
+
+// parseInterval reads the start of a period that is written as two ISO 8601 times with a slash between them.
+func (s *Stamp) parseInterval(text []byte) bool {
+	half := len(text) / 2
+	return half >= 10 && text[half] == '/' && text[4] == '-' && s.Parse(text[half+1:]) && s.Parse(text[:half])
 }
 
 // parseISO is the short way for the commonest form: whole seconds, in UTC or no zone.
