@@ -77,7 +77,7 @@ func TestAQueryEndsWhenItsCallerLeaves(t *testing.T) {
 func TestMistakesAreExplained(t *testing.T) {
 	f := load(t, rivers, Limits{})
 	for script, want := range map[string]string{
-		"g.V(\n.all()":                         "script:2:1",
+		"g.V(\n.all()":                         "line 2, column 1: SyntaxError: Unexpected token",
 		"\ng.V().outs().all()":                 "line 2, column 11: TypeError: Object has no member 'outs'",
 		`g.V().limit("many").all()`:            `limit(): expected a number, not "many"`,
 		`g.V().filter(/a/).all()`:              "expected a node, path or filter",

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"regexp"
 	"runtime/debug"
 	"runtime/metrics"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/dop251/goja"
@@ -104,7 +104,8 @@ func (w *scriptRunner) run(script string) (kind byte, text string) {
 				return kindError, fmt.Sprintf("line %d, column %d: %s", at.Line, at.Column, text)
 			}
 		}
-		return kindError, strings.Replace(text, "SyntaxError: SyntaxError", "SyntaxError", 1)
+		// A syntax error has its place only in its text.
+		return kindError, regexp.MustCompile(`^(?:SyntaxError: )+(.*) at script:(\d+):(\d+)$`).ReplaceAllString(text, "line $2, column $3: SyntaxError: $1")
 	case err != nil:
 		return kindError, err.Error()
 	}

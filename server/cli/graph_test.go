@@ -49,6 +49,17 @@ func TestImportQueryAndExport(t *testing.T) {
 	}
 }
 
+func TestAQuerysLanguageIsToldFromItsStart(t *testing.T) {
+	for query, want := range map[string]string{
+		"# all\n select * {?s ?p ?o}": "sparql", "ASK{}": "sparql", "{ methods }": "graphql", "query ($a: ID!) {}": "graphql",
+		"g.V().all()": "gizmo", "base = g.V()": "gizmo", "query = 1": "gizmo", "selected()": "gizmo", "": "gizmo",
+	} {
+		if got := languageOf(query); got != want {
+			t.Errorf("%q is taken for %s, want %s", query, got, want)
+		}
+	}
+}
+
 func TestAKilledImportIsWholeOrAbsent(t *testing.T) {
 	const quads = 100_000
 	var document strings.Builder

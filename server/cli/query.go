@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,19 +43,33 @@ func (e *env) queryCommand() *cobra.Command {
   sensegraph query --lang sparql 'SELECT ?name { ?s a sg:Stream ; rdfs:label ?name }'`,
 		Args: cobra.MaximumNArgs(1),
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
-			if !slices.Contains(names, lang) {
+			if lang != "" && !slices.Contains(names, lang) {
 				return fmt.Errorf("unknown language %q: use %s", lang, strings.Join(names, ", "))
 			}
-			req.text, err = e.queryText(args, file)
+			if req.text, err = e.queryText(args, file); lang == "" {
+				lang = languageOf(req.text)
+			}
 			return err
 		},
 		RunE: e.withStore(func(ctx context.Context, c *client, _ []string) error { return e.queryLanguages()[lang](ctx, c, req) }),
 	}
-	cmd.Flags().StringVar(&lang, "lang", "gizmo", "language: "+strings.Join(names, ", "))
+	cmd.Flags().StringVar(&lang, "lang", "", "language: "+strings.Join(names, ", ")+" (default by how the query starts)")
 	cmd.Flags().StringVarP(&file, "file", "f", "", "read the query from this `file`")
 	cmd.Flags().StringVar(&req.variables, "variables", "", "a GraphQL query's variables, as a `JSON` object")
 	_ = cmd.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+// languageOf tells a query's language from its first word, past any # comments.
+func languageOf(query string) string {
+	start := regexp.MustCompile(`^(?:\s|#.*)*(?:(?i:(PREFIX|BASE|SELECT|ASK|CONSTRUCT|DESCRIBE)\b\s*[^\s=.])|(\{|(?:query|fragment)\b\s*[^\s=.]))?`).FindStringSubmatch(query)
+	switch {
+	case start[1] != "":
+		return "sparql"
+	case start[2] != "":
+		return "graphql"
+	}
+	return "gizmo"
 }
 
 func (e *env) queryText(args []string, path string) (string, error) {
