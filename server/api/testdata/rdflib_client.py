@@ -20,9 +20,7 @@ def check(url: str, token: str, result_format: str, method: str) -> None:
     assert set(store.contexts()) == {URIRef("urn:x:roof"), URIRef("urn:x:yard")}
 
     total = store.query("SELECT (SUM(?h) AS ?total) { ?s <urn:x:height> ?h }")
-    assert [value.toPython() for value in total.bindings[0].values()] == [
-        Decimal("14.5")
-    ]
+    assert list(total.bindings[0].values()) == [Literal(Decimal("14.5"))]
     assert store.query("ASK { ?s a sosa:Sensor }").askAnswer
     if result_format == "xml":
         assert set(store.query("DESCRIBE <urn:x:roof#sensor>")) == set(roof)
