@@ -155,7 +155,7 @@ func (in *instance) watch() {
 			in.stop(fmt.Errorf("the process ended (%s)", in.child.exit))
 		case <-ticker.C:
 			due := in.running.Load() > 0 || tick%10 == 0
-			if due && in.spec.MaxMemory > 0 && residentMemory(in.child.livePID()) > in.spec.MaxMemory {
+			if due && in.spec.MaxMemory > 0 && residentMemory(in.child.livePID(), tick%10 == 0) > in.spec.MaxMemory {
 				in.stop(fmt.Errorf("it was stopped for using more than %d MiB of memory", in.spec.MaxMemory>>20))
 			}
 		}

@@ -35,20 +35,23 @@ func machineMemory() int64 {
 	return int64(info.Totalram) * int64(info.Unit)
 }
 
-// residentMemory is the size in bytes of a process and its descendants.
-func residentMemory(pid int) int64 {
+// residentMemory is the size in bytes of a process and, with family set, its descendants, which cost far more to find.
+func residentMemory(pid int, family bool) int64 {
 	var virtual, pages int64
 	statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
 	if _, err := fmt.Sscan(string(statm), &virtual, &pages); err != nil {
 		return 0
 	}
 	total := pages * int64(os.Getpagesize())
+	if !family {
+		return total
+	}
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for _, field := range strings.Fields(string(children)) {
 			if child, err := strconv.Atoi(field); err == nil {
-				total += residentMemory(child)
+				total += residentMemory(child, true)
 			}
 		}
 	}

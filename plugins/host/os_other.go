@@ -8,4 +8,4 @@ import "os"
 
 func tether(int, *os.File)     {}
 func machineMemory() int64     { return 0 }
-func residentMemory(int) int64 { return 0 }
+func residentMemory(int, bool) int64 { return 0 }

@@ -98,7 +98,7 @@ func (p *Process) Status() Status {
 		s.State = Running
 		if in := p.current.in; in != nil {
 			s.PID, s.Calls = in.child.livePID(), int(in.running.Load())
-			s.Memory = residentMemory(s.PID)
+			s.Memory = residentMemory(s.PID, true)
 		}
 	case p.failures > 0:
 		s.State = Failed

@@ -129,6 +129,9 @@ func (a *App) refreshed() ([]*entry, map[string]int) {
 	return entries, c.at
 }
 
+// shortestPrefix is long enough that a mistyped name is not the start of some ID, even among a million.
+const shortestPrefix = 7
+
 // Resolve finds the stream that a person means by its ID, the start of its ID, its IRI or station/column.
 func (a *App) Resolve(ref string) (*archive.Stream, error) {
 	if id, ok := a.Base.StreamID(strings.Trim(ref, "<>")); ok {
@@ -151,7 +154,7 @@ func (a *App) Resolve(ref string) (*archive.Stream, error) {
 	if len(exact) > 0 {
 		found = exact
 	}
-	if len(found) == 0 && len(ref) >= 4 {
+	if len(found) == 0 && len(ref) >= shortestPrefix {
 		found = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !strings.HasPrefix(e.stream.ID, ref) })
 	}
 	switch len(found) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sensegraph/sensegraph/ontology"
+	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/server/fault"
 )
 
@@ -122,18 +123,22 @@ func (f Filter) compile() (func(*entry) bool, error) {
 		}
 	}
 	var property string
+	f.Kind = strings.NewReplacer(" ", "", "_", "", "quantitykind:", "").Replace(f.Kind)
 	var box [4]float64
 	var quiet time.Duration
 	from, to, err := ParseSpan(f.From, f.To)
 	if err == nil && f.Property != "" {
 		property, err = PropertyName(f.Property)
 	}
+	if err == nil && f.Kind != "" && !slices.ContainsFunc(ontology.Properties(), func(p ontology.Property) bool { return strings.EqualFold(p.Kind, f.Kind) }) {
+		err = fault.Invalid.Errorf("%q is not a quantity kind such as Temperature, Speed or RelativeHumidity", f.Kind)
+	}
 	if err == nil && f.BBox != "" {
 		box, err = parseBox(f.BBox)
 	}
 	if err == nil && f.SilentFor != "" {
-		if quiet, _ = time.ParseDuration(f.SilentFor); quiet <= 0 {
-			err = fault.Invalid.Errorf("%q is not a length of time such as 90m or 48h", f.SilentFor)
+		if quiet = (sdk.Values{"": f.SilentFor}).Read().Duration(""); quiet <= 0 {
+			err = fault.Invalid.Errorf("%q is not a length of time such as 90m, 48h or 7d", f.SilentFor)
 		}
 	}
 	if err != nil {

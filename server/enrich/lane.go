@@ -17,6 +17,9 @@ const (
 	maxDoublings = 5
 )
 
+// bulkBacklog is so many jobs of analysis that lists of neighbours made now would soon be out of date.
+const bulkBacklog = 1000
+
 // step does a job, and returns what to commit, if anything.
 type step func(ctx context.Context) (*change, error)
 
@@ -167,21 +170,19 @@ func (e *Enricher) next(l *lane) (id string, asked *request, ok bool) {
 	return id, j.asked, true
 }
 
-// mayStart says whether work that nobody waits for should go ahead. It is held back, but never starved.
+// mayStart says whether work that nobody waits for should go ahead. Held back, a lane still starts a job a second.
 func (e *Enricher) mayStart(l *lane) bool {
-	if e.Ingesting() && time.Since(l.lastStart) < time.Second {
-		return false
-	}
-	return !l.patient || !e.analyzing() || time.Since(l.busySince) > time.Minute
-}
-
-func (e *Enricher) analyzing() bool {
-	for _, l := range e.analysis {
-		if l.active > 0 {
-			return true
+	backlog := 0
+	if l.patient {
+		backlog = e.verdicts.active
+		for _, other := range e.analysis {
+			backlog += other.active
 		}
 	}
-	return e.verdicts.active > 0
+	if backlog > 0 && time.Since(l.busySince) < time.Minute {
+		return false
+	}
+	return backlog < bulkBacklog && !e.Ingesting() || time.Since(l.lastStart) > time.Second
 }
 
 // staff starts a lane's workers. With two at least, one stream that hangs an analyzer does not stop the rest.
