@@ -73,9 +73,7 @@ func New(c Config) (*Server, error) {
 	s := &Server{Config: c, Tokens: store, router: gin.New(), metrics: newMetrics(c.App)}
 	// A stream may be named as station%2Fcolumn.
 	s.router.UseEscapedPath, s.router.UnescapePathValues, s.router.HandleMethodNotAllowed = true, false, true
-	s.router.NoRoute(s.serve(Route{Path: "other", Scope: tokens.Read, Handle: func(c *gin.Context) error {
-		return fault.NotFound.Errorf("nothing is served at %s", c.Request.URL.Path)
-	}}))
+	s.OnNotFound(nil)
 	s.Add(slices.Concat(
 		// One line for each file of routes.
 		s.actionRoutes(),
@@ -103,6 +101,13 @@ func (s *Server) Add(routes ...Route) {
 		s.router.Handle(r.Method, r.Path, s.serve(r))
 	}
 	s.routes = append(s.routes, routes...)
+}
+
+// OnNotFound sets the [Route.Fail] of the paths that no route serves. Call it before the first request.
+func (s *Server) OnNotFound(fail func(c *gin.Context, status int, err error)) {
+	s.router.NoRoute(s.serve(Route{Path: "other", Scope: tokens.Read, Fail: fail, Handle: func(c *gin.Context) error {
+		return fault.NotFound.Errorf("nothing is served at %s", c.Request.URL.Path)
+	}}))
 }
 
 // Routes lists all that is served.

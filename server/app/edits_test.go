@@ -6,9 +6,19 @@ import (
 	"testing"
 
 	"github.com/sensegraph/sensegraph/ontology"
+	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/server/app"
 	"github.com/sensegraph/sensegraph/server/servertest"
 )
+
+func TestOnlyALikelyCandidateIsOffered(t *testing.T) {
+	guess := func(confidence float64, kind *string) string {
+		return app.Stream{Kind: kind, Candidates: []sdk.Candidate{{Property: "wind_speed", Confidence: confidence}}}.Best()
+	}
+	if guess(0.02, nil) != "" || guess(0.5, nil) != "wind_speed" || guess(0.1, new("Speed")) != "wind_speed" {
+		t.Error("the wrong candidates are offered")
+	}
+}
 
 func TestALabelWinsSurvivesRerunsTeachesAndCanBeUndone(t *testing.T) {
 	s := servertest.Start(t)

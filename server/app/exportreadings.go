@@ -103,9 +103,12 @@ func (a *App) outgoing(ctx context.Context, q ReadingsQuery, zone *time.Location
 		return nil, err
 	}
 	var streams []sosa.Stream
-	unused := slices.Clone(q.Unit)
+	unused, shared := slices.Clone(q.Unit), sharedStationNames(entries)
 	for _, e := range entries {
 		view, id := a.view(e), e.stream.ID
+		if shared[view.Station] {
+			view.Station += " " + view.StationID
+		}
 		between := func(from, to int64) export.Readings {
 			return func(visit export.Visit) error { return a.Archive.Read(ctx, id, from, to, q.Raw, visit) }
 		}
@@ -132,6 +135,18 @@ func (a *App) outgoing(ctx context.Context, q ReadingsQuery, zone *time.Location
 		return nil, fault.Invalid.Errorf("unit %q is not known", unused[0])
 	}
 	return nil, fault.Invalid.Errorf("no stream chosen is in a unit that converts to %s; the first is in %s", unused[0], cmp.Or(streams[0].Unit, "no stated unit"))
+}
+
+// sharedStationNames finds the names that more than one station has, whose readings would run together in a table.
+func sharedStationNames(entries []*entry) map[string]bool {
+	ids, shared := map[string]string{}, map[string]bool{}
+	for _, e := range entries {
+		if id, seen := ids[e.station.Name]; seen && id != e.station.ID {
+			shared[e.station.Name] = true
+		}
+		ids[e.station.Name] = e.station.ID
+	}
+	return shared
 }
 
 // exportSpan takes an end that states no zone to be in the export's, so that whole days come out whole.

@@ -74,16 +74,12 @@ func (a *App) checkLabel(l Label, sameName []*archive.Stream) (st *archive.Strea
 	if st, err = a.Resolve(l.Stream); err != nil {
 		return nil, "", err
 	}
-	switch e := a.entry(st); {
-	case l.Property != "":
+	if l.Property != "" {
 		property, err = PropertyName(l.Property)
-	case !l.Confirm:
-	case e.property != "":
-		property = e.property
-	case len(e.verdict.Candidates) > 0:
-		property = e.verdict.Candidates[0].Property
-	default:
-		err = fault.Invalid.Errorf("%s has no candidate to confirm: name its property", l.Stream)
+	} else if l.Confirm {
+		if property = a.View(st).Best(); property == "" {
+			err = fault.Invalid.Errorf("%s has no likely candidate to confirm: name its property", l.Stream)
+		}
 	}
 	return st, property, err
 }

@@ -56,6 +56,20 @@ func (s Stream) Confidence() float64 {
 	return s.Candidates[0].Confidence
 }
 
+// worthGuessing is the least confidence at which the best candidate is offered, unless the quantity kind backs it.
+const worthGuessing = 0.2
+
+// Best is the property if it is known, else the best candidate if that is worth offering, else empty.
+func (s Stream) Best() string {
+	switch {
+	case s.Property != nil:
+		return *s.Property
+	case len(s.Candidates) == 0 || s.Kind == nil && s.Candidates[0].Confidence < worthGuessing:
+		return ""
+	}
+	return s.Candidates[0].Property
+}
+
 // Reading is one value and its time.
 type Reading struct {
 	Time  time.Time `json:"time"`

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
@@ -25,20 +24,7 @@ standard output. The files of third-party analyzers and the settings file are no
 			if strings.EqualFold(filepath.Ext(args[0]), ".gz") {
 				return errors.New("a backup is compressed already: leave .gz off its name")
 			}
-			reply, err := c.open(ctx, request{method: "GET", path: "/api/v1/backup"})
-			if err != nil {
-				return err
-			}
-			defer reply.Body.Close()
-			if args[0] == "-" {
-				_, err = io.Copy(e.stdout, reply.Body)
-				return err
-			}
-			if err := e.save(args[0], 0o600, reply.Body); err != nil {
-				return err
-			}
-			e.notice("backed up to %s", args[0])
-			return nil
+			return e.download(ctx, c, request{method: "GET", path: "/api/v1/backup"}, args[0], 0o600)
 		}),
 	}
 }

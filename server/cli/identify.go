@@ -170,7 +170,7 @@ func (e *env) printIdentified(r *panel.Identified, several, first bool) error {
 			a.Column = a.Station + "/" + a.Column
 		}
 		why := "-"
-		if s.Confidence() >= worthGuessing && len(a.Candidates[0].Reasons) > 0 {
+		if s.Best() != "" && len(a.Candidates) > 0 && len(a.Candidates[0].Reasons) > 0 {
 			reasons := a.Candidates[0].Reasons
 			why = strings.Join(reasons[:min(len(reasons), 3)], "; ")
 		}

@@ -44,8 +44,12 @@ A CSV file needs a "property" column, and either "stream", or "column" with "sta
 			if err == nil {
 				err = c.post(ctx, "/api/v1/labels", nil, api.Labels{Labels: labels}, &before)
 			}
-			if err != nil || later {
+			if err != nil {
 				return err
+			}
+			if later {
+				e.notice("saved for %s", count(len(before.Labels), "stream"))
+				return nil
 			}
 			if _, err := e.analyze(ctx, c, api.AnalyzeRequest{}); err != nil {
 				return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -98,3 +99,22 @@ func (e *env) open(path, doing string) (io.ReadCloser, error) {
 		io.Closer
 	}{io.TeeReader(file, counter), file}, nil
 }
+
+// interruptible ends a read when ctx does, which a terminal or a quiet pipe would not. It takes nothing from r
+// until it is itself read.
+func interruptible(ctx context.Context, r io.Reader) io.Reader {
+	start := sync.OnceValue(func() io.Reader {
+		out, in := io.Pipe()
+		context.AfterFunc(ctx, func() { in.CloseWithError(ctx.Err()) })
+		go func() {
+			_, err := io.Copy(in, r)
+			in.CloseWithError(err)
+		}()
+		return out
+	})
+	return readerFunc(func(p []byte) (int, error) { return start().Read(p) })
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }

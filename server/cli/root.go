@@ -49,7 +49,7 @@ func Main() {
 
 // Run runs one command and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	e := &env{stdin: stdin, progress: newProgress(stderr)}
+	e := &env{stdin: interruptible(ctx, stdin), progress: newProgress(stderr)}
 	e.stdout, e.stderr = e.progress.around(stdout), e.progress.around(stderr)
 	root := e.root()
 	root.SetArgs(args)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,23 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 )
+
+// download writes a reply to a file, or to standard output if path is empty or "-".
+func (e *env) download(ctx context.Context, c *client, r request, path string, mode os.FileMode) error {
+	if path == "" || path == "-" {
+		return c.copy(ctx, r, e.stdout)
+	}
+	reply, err := c.open(ctx, r)
+	if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	if err := e.save(path, mode, reply.Body); err != nil {
+		return err
+	}
+	e.notice("wrote %s", path)
+	return nil
+}
 
 // save writes a file, through gzip if its name says so. An old file stays until the new one is whole.
 func (e *env) save(path string, mode os.FileMode, from io.Reader) (err error) {

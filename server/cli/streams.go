@@ -100,9 +100,6 @@ func (e *env) printStreams(streams []app.Stream) error {
 	})
 }
 
-// worthGuessing is the least confidence at which a table shows the best candidate.
-const worthGuessing = 0.2
-
 // measures says what is known of a stream's property. A guess has a question mark.
 func measures(s app.Stream) string {
 	switch {
@@ -110,12 +107,12 @@ func measures(s app.Stream) string {
 		return *s.Property
 	case s.Pending:
 		return "(not analyzed yet)"
-	case len(s.Candidates) == 0 || s.Kind == nil && s.Candidates[0].Confidence < worthGuessing:
+	case s.Best() == "":
 		return "unknown"
 	case s.Kind != nil:
-		return fmt.Sprintf("%s: %s?", *s.Kind, s.Candidates[0].Property)
+		return fmt.Sprintf("%s: %s?", *s.Kind, s.Best())
 	}
-	return s.Candidates[0].Property + "?"
+	return s.Best() + "?"
 }
 
 // unitOf puts an inferred unit in brackets.
@@ -188,7 +185,11 @@ func (e *env) printDetail(d app.Detail) {
 	field("Tags", strings.Join(d.Tags, ", "))
 	field("Upstream", strings.Join(d.Upstream, ", "))
 	for _, m := range d.Masks {
-		field("Mask", fmt.Sprintf("%s: %s: %s", m.ID, span(m.From, m.To), m.Reason))
+		hidden := span(m.From, m.To)
+		if m.Value != nil {
+			hidden = fmt.Sprintf("readings of %v from %s", *m.Value, hidden)
+		}
+		field("Mask", fmt.Sprintf("%s: %s: %s", m.ID, hidden, m.Reason))
 	}
 	for _, o := range d.Offers {
 		field("Offered", fmt.Sprintf("%s, as on %s (%.2f)", cmp.Or(o.Label, "tag "+o.Tag), o.From, o.Weight))

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -68,7 +70,13 @@ func TestABadFileInAFolderFailsTheCommandButNotTheOthers(t *testing.T) {
 	if len(streams) != 27 || !streams[0].Pending {
 		t.Fatalf("%d streams are stored, want the 27 of the good files, pending", len(streams))
 	}
-	run(t, "analyze", "--data", data)
+	waiting := func() int { return runJSON[app.Plugin](t, "plugin", "list", "--data", data)[0].Queue.Waiting }
+	if got := waiting(); got != 27 {
+		t.Errorf("%d streams are said to wait for an analyzer", got)
+	}
+	if run(t, "analyze", "--data", data); waiting() != 0 {
+		t.Error("streams are said to wait after analyze")
+	}
 	if s := runJSON[app.Stream](t, "streams", "list", "--data", data)[0]; s.Pending || len(s.Candidates) == 0 {
 		t.Errorf("after analyze: %+v", s)
 	}
@@ -95,6 +103,7 @@ func TestMistakesOnTheCommandLineAreExplained(t *testing.T) {
 	refused(t, "no station is called", "streams", "delete", "--data", data, "roof/a", "--station", "shed")
 	refused(t, "needs a reason", "streams", "mask", "--data", data, "roof/a", "--from", "2024-01-01")
 	refused(t, "no readings there", "streams", "mask", "--data", data, "roof/a", "--from", "2042-01-01", "--reason", "a mistyped year")
+	refused(t, "name its property", "streams", "label", "--data", data, "roof/a")
 	refused(t, "whole mask", "streams", "mask", "--data", data, "roof/a", "--undo", "m1", "--to", "2024-01-01")
 	refused(t, "not a URL", "streams", "list", "--server", "localhost:1")
 	if script := run(t, "completion", "bash"); !strings.Contains(script, "sensegraph") {
@@ -112,6 +121,40 @@ func TestAListCanBePipedToCommandsOnTheSameStore(t *testing.T) {
 	if code := Run(t.Context(), []string{"streams", "list", "--data", data}, nil, reader, os.Stderr); code != 0 {
 		t.Errorf("exit %d", code)
 	}
+}
+
+func TestAnInterruptEndsAWaitForStandardInput(t *testing.T) {
+	data := t.TempDir()
+	for _, args := range [][]string{{"ingest", "-"}, {"query"}, {"streams", "label", "--from", "-"}} {
+		ctx, interrupt := context.WithCancel(t.Context())
+		silent := readerFunc(func([]byte) (int, error) {
+			interrupt()
+			<-t.Context().Done()
+			return 0, io.EOF
+		})
+		var said strings.Builder
+		if Run(ctx, append(args, "--data", data), silent, io.Discard, &said) == 0 || !strings.Contains(said.String(), "interrupted") {
+			t.Errorf("%v said %q", args, &said)
+		}
+	}
+}
+
+func TestAnExportKeepsStationsOfOneNameApart(t *testing.T) {
+	data, out := t.TempDir(), t.TempDir()
+	for _, value := range []string{"1", "2"} {
+		run(t, "ingest", "--no-analyze", "--data", data, tempFile(t, "feeds.csv", "time,a\n2024-01-01T00:00:00Z,"+value+"\n2024-01-01T01:00:00Z,7\n"))
+	}
+	header, _, _ := strings.Cut(run(t, "streams", "export", "--data", data), "\n")
+	if titles := strings.Split(header, ","); len(titles) != 3 || titles[1] == titles[2] {
+		t.Errorf("the header is %s", header)
+	}
+	for name, want := range map[string]string{"all.csv": header, "all.ttl": "sosa:Observation"} {
+		run(t, "streams", "export", "--data", data, "-o", filepath.Join(out, name))
+		if text, _ := os.ReadFile(filepath.Join(out, name)); !strings.Contains(string(text), want) {
+			t.Errorf("%s holds %s", name, text)
+		}
+	}
+	refused(t, "leave --json off", "streams", "export", "--data", data, "--json")
 }
 
 func TestAColumnsNameCannotSteerTheTerminal(t *testing.T) {

@@ -179,6 +179,9 @@ func (e *Enricher) Queues() map[string]Queue {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if !e.started {
+		e.countUnseen(queues)
+	}
 	for name, l := range e.analysis {
 		q := queues[name]
 		q.Waiting = l.active
@@ -188,6 +191,20 @@ func (e *Enricher) Queues() map[string]Queue {
 		queues[name] = q
 	}
 	return queues
+}
+
+// countUnseen stands in for the lanes before they start: it counts the streams with readings that an analyzer has not seen.
+func (e *Enricher) countUnseen(queues map[string]Queue) {
+	streams := e.Archive.Streams()
+	for _, analyzer := range e.Analyzers.All() {
+		q := queues[analyzer.Name]
+		for _, st := range streams {
+			if run := e.runs.Lookup(results.Key(analyzer.Name, st.ID)); !analyzer.Disabled && (run == nil || run.Seen.Revision != st.Revision) {
+				q.Waiting++
+			}
+		}
+		queues[analyzer.Name] = q
+	}
 }
 
 // Waiting counts the jobs of every sort that are queued or running.

@@ -37,8 +37,11 @@ func (u *UI) panel(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	if draw == nil || st.Points == 0 {
+	if draw == nil {
 		return fault.NotFound.Errorf("there is nothing to draw by %s", name)
+	}
+	if st.Points == 0 {
+		return fragment(c, "stream", "panel", &panel{Text: "Not shown: all its readings are masked."})
 	}
 	p, err := draw(c.Request.Context(), u.app.View(st))
 	if fault.KindOf(err) == fault.Invalid {

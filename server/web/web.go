@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 
 	"github.com/gin-gonic/gin"
@@ -61,6 +62,13 @@ func Mount(server *api.Server) *UI {
 		api.Route{Method: "POST", Path: "/signin", Handle: u.signIn, Fail: u.fail, MaxBody: 1 << 20},
 		api.Route{Method: "POST", Path: "/signout", Handle: u.signOut, Fail: u.fail},
 	)
+	server.OnNotFound(func(c *gin.Context, status int, err error) {
+		if strings.Contains(c.GetHeader("Accept"), "text/html") {
+			u.fail(c, status, err)
+		} else {
+			c.JSON(status, api.Error{Error: err.Error()})
+		}
+	})
 	return u
 }
 

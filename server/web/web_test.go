@@ -52,6 +52,27 @@ func (s site) load(t *testing.T, triples string) {
 
 var sections = []string{"/", "/streams", "/review", "/graph", "/query", "/analyzers", "/words", "/rdf"}
 
+func TestAWrongAddressIsAPageForABrowserAndJSONForTheRest(t *testing.T) {
+	s := start(t)
+	for accept, want := range map[string]string{"text/html,*/*": "<h1>Not Found</h1>", "*/*": `{"error":`} {
+		if status, text := s.Do("GET", "/strems", "", "Accept", accept); status != http.StatusNotFound || !strings.Contains(text, want) {
+			t.Errorf("%s: %d %s", accept, status, text)
+		}
+	}
+}
+
+func TestAStreamThatIsAllMaskedStillHasItsPage(t *testing.T) {
+	s := start(t)
+	s.Ingest("weir", servertest.Gauge(servertest.Floods))
+	s.JSON("POST", "/api/v1/streams/weir%2Flevel/masks", `{"from":"2000-01-01","reason":"never installed"}`, &struct{}{})
+	s.Settle()
+	for _, panel := range s.page(t, "/streams/weir%2Flevel").Find("[data-fragment]").EachIter() {
+		if text := s.page(t, panel.AttrOr("data-fragment", "")).Text(); !strings.Contains(text, "masked") {
+			t.Errorf("a panel says %q", text)
+		}
+	}
+}
+
 func TestEveryPageOfAnEmptyStoreRenders(t *testing.T) {
 	s := start(t)
 	for _, path := range sections {
