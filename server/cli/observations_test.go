@@ -14,7 +14,8 @@ const observations = `@prefix sosa: <http://www.w3.org/ns/sosa/> . @prefix qudt:
 	[ sosa:resultTime "2024-03-14T11:00:00+01:00" ; sosa:hasResult [ qudt:numericValue 4.5 ; qudt:unit <http://qudt.org/vocab/unit/DEG_C> ] ] ,
 	[ sosa:resultTime [ time:inXSDDateTimeStamp "2024-03-14T11:00:00Z" ] ; sosa:hasSimpleResult "5 degC" ] .
 :meter sosa:madeObservation :o1 ; sosa:observes :energy .
-:o1 sosa:phenomenonTime [ time:hasEnd [ time:inXSDDateTimeStamp "2024-03-15T00:00:00Z" ] ] ; sosa:hasSimpleResult 22 .
+:o1 sosa:phenomenonTime [ time:hasEnd [ time:inXSDDateTimeStamp "2024-03-15T00:00:00Z" ] ] ; sosa:hasSimpleResult 22 ;
+	sosa:resultTime "2024-03-17T00:00:00Z" .
 :o2 sosa:madeBySensor :meter ; sosa:resultTime "2024-03-16T00:00:00Z" ; sosa:hasSimpleResult "blue" .
 :o3 sosa:madeBySensor :meter ; sosa:hasSimpleResult 23 .
 `

@@ -1,6 +1,7 @@
 package sosa
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 	"unicode"
@@ -109,19 +110,21 @@ func localName(iri string) string {
 	return iri[cut+1:]
 }
 
-// timeOf prefers the result time to the time, or the end of the time, of what was observed.
+// timeOf prefers the time, or the end of the time, that the result applies to. The result time is when it became
+// known, which a whole batch may share. An observation's own times come before its collection's.
 func (g *graph) timeOf(observation store.ID, s *stamp.Stamp) (text string, ok bool) {
-	at := g.shared(observation, g.resultTime)
-	if at == 0 {
-		at = g.shared(observation, g.phenomenonTime)
-	}
-	for _, step := range [][]store.ID{g.end, g.instant} {
-		if next := g.object(at, step); next != 0 {
-			at = next
+	for _, find := range [...]func(store.ID, []store.ID) store.ID{g.object, g.shared} {
+		for _, predicates := range [...][]store.ID{g.phenomenonTime, g.resultTime} {
+			at := find(observation, predicates)
+			for _, step := range [...][]store.ID{g.end, g.instant} {
+				at = cmp.Or(g.object(at, step), at)
+			}
+			if text = cmp.Or(g.text(at), text); at != 0 && s.Parse([]byte(text)) {
+				return text, true
+			}
 		}
 	}
-	text = g.text(at)
-	return text, s.Parse([]byte(text))
+	return text, false
 }
 
 // valueOf reads a QUDT quantity, else a simple result such as 22.4 or "22.4 kWh".
