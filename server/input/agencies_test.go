@@ -39,6 +39,16 @@ func TestTimesInPieces(t *testing.T) {
 		{name: "periods", want: "Sun [Wh/m2]: 2024-03-14T10:00=1.5 11:00=2.5", says: says("station  50.5 8.25."),
 			text: "# Latitude (north, in degrees): 50.5\n# Longitude (east, in degrees): 8.25\n# 2. Sun. On the level (Wh/m2)\n# Period;Sun\n" +
 				"2024-03-14T10:00/2024-03-14T11:00;1.5\n2024-03-14T11:00/2024-03-14T12:00;2.5\n"},
+		{name: "hours from and to", want: "v: 2024-03-14T00:00=1 01:00=2 14:00=3", text: "Date,Time,v\n2024-03-14,0:00 - 1:00,1\n2024-03-14,1:00 - 2:00,2\n2024-03-14,14:00 - 15:00,3\n"},
+		{name: "hours from and to, with no spaces", want: "v: 2024-03-14T04:00=1 05:00=2 06:00=3",
+			text: "Date,Time,v\n2024-03-14,04:00-05:00,1\n2024-03-14,05:00-06:00,2\n2024-03-14,06:00-07:00,3\n"},
+		{name: "an offset that looks like the next hour", want: "v: 2024-03-14T09:00=1 10:00=2 11:00=3",
+			text: "Date,Time,v\n2024-03-14,04:00-05:00,1\n2024-03-14,05:00-05:00,2\n2024-03-14,06:00-05:00,3\n"},
+		{name: "dates from and to", want: "v: 2024-03-14T23:00=1", text: "Time,v\n14.03.2024 23:00 - 15.03.2024 00:00,1\n"},
+		{name: "the day written twice", want: "column 7: 2024-01-03T05:00=1.5 05:01=2.5 05:02=3.5", text: "2024 3 1 3 5 0 1.5\n2024 3 1 3 5 1 2.5\n2024 3 1 3 5 2 3.5\n"},
+		{name: "Czech halves of the day", want: "v: 2024-03-14T00:15=1 23:15=2", text: "Date,Time,v\n2024-03-14,12:15:00 dop.,1\n2024-03-14,11:15:00 odp.,2\n"},
+		{name: "Chinese halves of the day", want: "v: 2024-03-14T00:15=1 13:15=2", text: "时间,v\n2024/3/14 上午 12:15:00,1\n2024/3/14 下午 01:15:00,2\n"},
+		{name: "a time of day that cannot be read", says: says("line 2", "1:15 late"), text: "Date,Time,v\n2024-03-14,1:15 late,1\n2024-03-14,2:15 late,2\n"},
 		{name: "Finnish", want: "Oulu/v: 2024-03-14T10:00=1.5", text: "Havaintoasema,Vuosi,Kuukausi,Päivä,Aika [UTC],v\nOulu,2024,3,14,10:00,1.5\n"},
 	})
 }
@@ -50,6 +60,8 @@ func TestUnitsAndFlags(t *testing.T) {
 		{name: "a decimal comma in quotes", want: "p: 2024-03-14T10:00=1010.1", text: "DATE,p\n2024-03-14T10:00:00,\"1010,1\"\n"},
 		{name: "a prefix for each cell", want: "p [kW]: 2024-03-14T10:00=1.02 11:00=0.95 12:00=0.9",
 			text: "Time,p\n2024-03-14 10:00,1.02 kW\n2024-03-14 11:00,950 W\n2024-03-14 12:00,900 W\n"},
+		{name: "a unit beside each column", want: "a [ppb]: 2024-03-14T10:00=1\nb [ppm]: 2024-03-14T10:00=2", text: "time,a,status,unit,b,status,unit\n2024-03-14 10:00,1,R,ppb,2,R,ppm\n"},
+		{name: "a unit after a dash", want: "Rain - in [in]: 2024-03-14T10:00=1", text: "time,Rain - in\n2024-03-14 10:00,1\n"},
 		{name: "tens of degrees", want: "Dir (10s deg) [10 deg]: 2024-03-14T10:00=27", text: "Time,Dir (10s deg)\n2024-03-14 10:00,27\n"},
 		{name: "a table of units above", want: "Vind [m/s]: 2024-03-14T10:00=1.5", text: "Namn;Text;Enhet\nVind;medel;m/s\n\nDatum;Tid;Vind\n2024-03-14;10:00:00;1.5\n"},
 		{name: "a position on one line", want: "v: 2024-03-14T10:00=1.5", says: says("station  50.5 -8.25."),

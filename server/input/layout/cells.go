@@ -54,3 +54,17 @@ func Convert(cell []byte, unit string, mark number.Mark) (float64, bool) {
 	}
 	return number.Plain(strconv.AppendFloat(nil, convert(value), 'g', 14, 64), '.')
 }
+
+// findUnitColumns serves a wide table in which a column headed "unit" follows each column of readings.
+func (t *Table) findUnitColumns(g grid) {
+	var readings *Column
+	for i := range t.Columns {
+		switch c := &t.Columns[i]; {
+		case c.Role != Value:
+		case g.any(i, isNumber):
+			readings = c
+		case unitNames.has(c.key) && readings != nil && g.constant(i) && t.Separator != 0:
+			readings.Unit, readings = cmp.Or(readings.Unit, cleanUnit(rows.Text(g[0][i]))), nil
+		}
+	}
+}

@@ -19,6 +19,7 @@ type dayTimeForm uint8
 
 const (
 	clockText   dayTimeForm = iota // 9:05
+	clockRange                     // 09:00-10:00
 	hours                          // 9 or 9.5
 	hoursMinute                    // 905
 	hoursSecond                    // 90500
@@ -121,7 +122,11 @@ func (c *Clock) readDayTime(cells [][]byte, s *stamp.Stamp) bool {
 	if c.date != none && c.Form != stamp.Text {
 		midnight = s.Clock // a day number is held as a time since 1970
 	}
-	if c.dayTimeForm == clockText {
+	if c.dayTimeForm == clockRange {
+		cell, _, _ = bytes.Cut(cell, []byte{'-'})
+		cell = bytes.TrimSpace(cell)
+	}
+	if c.dayTimeForm <= clockRange {
 		if !s.ParseClock(cell) {
 			return false
 		}

@@ -216,6 +216,9 @@ func (s *sample) diagnose() error {
 		below := slices.DeleteFunc(slices.Clone(s.rows[i+1:min(i+headerReach, len(s.rows))]), func(r *row) bool { return r.blank })
 		for _, next := range below {
 			if next.numbers > 0 && len(next.cells) == len(r.cells) {
+				if column+1 < len(r.cells) && isDate(next.cells[column]) && timeName(rows.Text(r.cells[column+1])) == surely {
+					column++ // the time of day is at fault
+				}
 				return fmt.Errorf("line %d: %q in column %q is not a date and time", next.first, rows.Text(next.cells[column]), rows.Text(r.cells[column]))
 			}
 		}

@@ -199,6 +199,8 @@ func (t *Table) partsFrom(g grid, year int, c *Clock) bool {
 	}
 	month, day, yearDay := find(monthNames, 1, 12), find(dayNames, 2, 31), find(yearDayNames, 1, 366)
 	switch {
+	case t.Columns[year].key == "" && bothDays(g, year):
+		c.month, c.day, t.Columns[year+1].Role = year+2, year+3, Ignored
 	case month != none && day != none:
 		c.month, c.day = month, day
 	case yearDay != none:
@@ -210,6 +212,17 @@ func (t *Table) partsFrom(g grid, year int, c *Clock) bool {
 	}
 	c.year = year
 	return true
+}
+
+// bothDays reports whether a year is followed by the day of the year, and then by the same day's month and day.
+func bothDays(g grid, year int) bool {
+	return year+4 < len(g[0]) && !slices.ContainsFunc(g, func(cells [][]byte) bool {
+		var parts [4]int
+		for i := range parts {
+			parts[i], _ = whole(cells[year+i])
+		}
+		return parts[2] == 0 || parts[3] == 0 || time.Date(parts[0], time.Month(parts[2]), parts[3], 0, 0, 0, 0, time.UTC).YearDay() != parts[1]
+	})
 }
 
 // findDayTime finds the time of day that goes with a date: the nearest column after it, else before it.
@@ -269,9 +282,27 @@ func repeats(g grid, column int) bool {
 	return false
 }
 
+// ranges tells periods such as 04:00-05:00 from times with an offset: each ends where the next starts.
+func ranges(g grid, column int) bool {
+	joined := 0
+	for i := 1; i < len(g); i++ {
+		_, end, _ := bytes.Cut(g[i-1][column], []byte{'-'})
+		if start, _, _ := bytes.Cut(g[i][column], []byte{'-'}); bytes.Equal(start, end) && isClock(end) {
+			joined++
+		}
+	}
+	return joined >= 2 && 2*joined >= len(g)
+}
+
 func (t *Table) dayTimeFormOf(g grid, i int, demanded bool) (dayTimeForm, bool) {
 	column := t.Columns[i]
-	if g.share(i, isClock) >= 0.6 {
+	if ranges(g, i) {
+		return clockRange, true
+	}
+	// Times of day that cannot be read must get their rows refused, or all of a day's would fall on midnight.
+	unreadable := func(cell []byte) bool { return bytes.ContainsRune(cell, ':') && !isDate(cell) }
+	needed := repeats(g, t.Clock.First()) || len(g) == 1 && t.Separator != 0
+	if g.share(i, isClock) >= 0.6 || mainTimeName(column.key) && needed && g.share(i, unreadable) >= 0.6 {
 		return clockText, true
 	}
 	if t.unnamedClock(g, i) {

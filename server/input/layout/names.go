@@ -25,7 +25,7 @@ func (v vocabulary) rank(word string) int {
 // What headings commonly call things, in their bare form.
 const (
 	timeWords vocabulary = " time timestamp timestamps datetime date datum zeit zeitstempel zeitpunkt uhrzeit fecha hora tiempo " +
-		"horodatage heure tijd tid aika dato epoch unixtime "
+		"horodatage heure tijd tid aika dato epoch unixtime 时间 日期 日時 "
 	otherTimeNames vocabulary = " ts t dt tm utc gmt unix valid when at data created createdat lastchanged lastupdated lastseen " +
 		"updatedat recordedat measuredat observedat receivedat capturedat publishedat dateutc yyyymmdd yyyymmddhh " +
 		"yyyymmddhhmm aaaammjj aaaammjjhh aaaammjjhhmn julian day "
@@ -175,7 +175,11 @@ func UnitInName(name string) string {
 	}
 	plain, _, _ := strings.Cut(name, " (")
 	_, afterComma, _ := strings.Cut(plain, ",")
+	_, afterDash, _ := strings.Cut(plain, " - ")
 	guesses := []string{afterComma}
+	if len(afterDash) > 1 {
+		guesses = append(guesses, afterDash)
+	}
 	// Outside brackets a letter or two is more often a label (Temp_L, WS_S) than a unit.
 	if parts := strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == ' ' }); len(parts) > 1 {
 		for _, part := range [...]string{parts[len(parts)-1], parts[0]} {

@@ -26,6 +26,7 @@ func (t *Table) assignRoles(g grid) {
 	}
 	t.findSpellings(g)
 	t.findFlagged(g)
+	t.findUnitColumns(g)
 }
 
 // free returns the first unassigned column with the most preferred of the names that passes the test, or none.
@@ -171,6 +172,7 @@ func (t *Table) roleOf(g grid, i int) Role {
 		}
 		return Qualifier
 	case rowNumberNames.has(c.key) || c.key == "id" || codeOf(c.Name) != "" && !g.any(i, isFraction),
+		len(said) > 1 && said[len(said)-1] == "source" && !g.any(i, isFraction),
 		i > 0 && c.Name == "Q"+t.Columns[i-1].Name && !g.any(i, isFraction), // the quality of the column before
 		len(g) > 1 && (len(g) > 2 && maybeNumberNames.has(c.key) || i == 0 && (c.key == "" || maybeNumberNames.has(c.key) || len(g) >= 5)) && g.counts(i),
 		bookkeepingNames.has(c.key) && c.key != "result" || calendarNames.has(c.key) || zoneNames.has(c.key),

@@ -16,10 +16,13 @@ func (s *Stamp) Parse(text []byte) bool {
 	return s.parseISO(text) || s.parseAny(text) || s.parseInterval(text)
 }
 
-// parseInterval reads the start of a period that is written as two ISO 8601 times with a slash between them.
+// parseInterval reads the start of a period that is written as two like times, with a slash or " - " between them.
 func (s *Stamp) parseInterval(text []byte) bool {
 	half := len(text) / 2
-	return half >= 10 && text[half] == '/' && text[4] == '-' && s.Parse(text[half+1:]) && s.Parse(text[:half])
+	if half < 10 || (text[half] != '/' || text[4] != '-') && string(text[half-1:half+2]) != " - " {
+		return false
+	}
+	return s.Parse(bytes.TrimSpace(text[half+1:])) && s.Parse(bytes.TrimSpace(text[:half]))
 }
 
 // parseISO is the short way for the commonest form: whole seconds, in UTC or no zone.
@@ -142,6 +145,12 @@ func (s *Stamp) parseAny(text []byte) bool {
 				return false
 			}
 			date.add(c.take(n), n)
+		case c[0] >= 0xe0 && date.count == 3 && !s.HasClock && !bytes.HasPrefix(c, []byte("日")):
+			afternoon, ok := c.meridiem() // it comes first in these scripts
+			if !ok || !s.scanClock(&c) || s.Clock >= int64(13*time.Hour) {
+				return false
+			}
+			s.Clock = s.Clock%int64(12*time.Hour) + int64(afternoon)*int64(time.Hour)
 		case isLetter(c[0]):
 			if !s.scanWord(c.word(), &date) {
 				return false
@@ -262,6 +271,9 @@ func (s *Stamp) scanClock(c *scanner) bool {
 		*c = (*c)[1:]
 	}
 	hour, minute, second := fields[0], fields[1], fields[2]
+	if end := *c; end.skip(" - ") && len(end) <= len("00:00:00") && bytes.ContainsRune(end, ':') && new(Stamp).ParseClock(end) {
+		*c = nil // the end of a period, and no offset
+	}
 	if c.skipSpaces(); len(*c) > 0 {
 		if afternoon, ok := c.meridiem(); ok && hour <= 12 {
 			hour = hour%12 + afternoon
@@ -272,10 +284,19 @@ func (s *Stamp) scanClock(c *scanner) bool {
 	return minute < 60 && second <= 60 && s.Clock < day+int64(time.Hour)
 }
 
+// halvesOfDay are AM and PM in turn, in Czech, German, Chinese, Japanese and Korean.
+var halvesOfDay = [...]string{"dop.", "odp.", "vorm.", "nachm.", "上午", "下午", "午前", "午後", "오전", "오후"}
+
 // meridiem consumes AM, p.m., "p. m." or a bare a or p, and returns the hours that it adds.
 func (c *scanner) meridiem() (hours int, ok bool) {
 	letter := c.at(0) | 0x20
 	if letter != 'a' && letter != 'p' {
+		for i, word := range halvesOfDay {
+			if letter == word[0]|0x20 && c.skip(word) {
+				c.skipSpaces()
+				return i % 2 * 12, true
+			}
+		}
 		return 0, false
 	}
 	rest := (*c)[1:]
