@@ -9,6 +9,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/sensegraph/sensegraph/plugins/sdk"
 	"github.com/sensegraph/sensegraph/server/app"
 	"github.com/sensegraph/sensegraph/server/fault"
 	"github.com/sensegraph/sensegraph/server/storage"
@@ -19,7 +20,7 @@ import (
 type TokenRequest struct {
 	Name  string       `json:"name"`
 	Scope tokens.Scope `json:"scope"`
-	// Lifetime is a length of time such as 720h. Without one the token lasts until it is revoked.
+	// Lifetime is a length of time such as 12h or 30d. Without one the token lasts until it is revoked.
 	Lifetime string `json:"lifetime,omitempty"`
 }
 
@@ -71,16 +72,15 @@ func (s *Server) health(c *gin.Context) error {
 	return nil
 }
 
-func (s *Server) createToken(c *gin.Context) (err error) {
+func (s *Server) createToken(c *gin.Context) error {
 	var req TokenRequest
 	if err := ReadJSON(c, &req); err != nil {
 		return err
 	}
-	var lifetime time.Duration
-	if req.Lifetime != "" {
-		if lifetime, err = time.ParseDuration(req.Lifetime); err != nil {
-			return fault.Invalid.Errorf("lifetime %q is not a length of time such as 720h", req.Lifetime)
-		}
+	given := sdk.Values{"lifetime": req.Lifetime}.Read()
+	lifetime := given.Duration("lifetime")
+	if err := given.Err(); err != nil {
+		return fault.Invalid.Wrap(err)
 	}
 	token, secret, err := s.Tokens.Create(c.Request.Context(), req.Name, req.Scope, lifetime)
 	return JSON(c)(NewToken{token, secret}, err)

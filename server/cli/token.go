@@ -16,7 +16,7 @@ func (e *env) tokenCommand() *cobra.Command {
 	create := &cobra.Command{
 		Use:     "create NAME",
 		Short:   "Make a token and print its secret, this once",
-		Example: "  sensegraph token create gateway --scope write\n  sensegraph token create guest --lifetime 168h",
+		Example: "  sensegraph token create gateway --scope write\n  sensegraph token create guest --lifetime 7d",
 		Args:    cobra.ExactArgs(1),
 		RunE: e.withStore(func(ctx context.Context, c *client, args []string) error {
 			var made api.NewToken
@@ -33,7 +33,7 @@ func (e *env) tokenCommand() *cobra.Command {
 		}),
 	}
 	create.Flags().StringVar((*string)(&req.Scope), "scope", string(tokens.Read), "what it may do: read, write or admin")
-	create.Flags().StringVar(&req.Lifetime, "lifetime", "", "how long it lasts, such as 720h (default until revoked)")
+	create.Flags().StringVar(&req.Lifetime, "lifetime", "", "how long it lasts, such as 12h or 30d (default until revoked)")
 
 	cmd := &cobra.Command{Use: "token", Short: "Make, list and revoke access tokens"}
 	cmd.AddCommand(create, &cobra.Command{

@@ -97,13 +97,23 @@ func (s *Store) Create(ctx context.Context, name string, scope Scope, lifetime t
 	return s.issue(ctx, Token{Name: name, Scope: scope}, lifetime)
 }
 
+// MaxSessions bounds the browsers that one token has signed in, so that a reader cannot fill the store.
+const MaxSessions = 200
+
 // SignIn issues a browser's own secret in exchange for a valid one, whose scope and fate it shares.
 func (s *Store) SignIn(ctx context.Context, secret string, lifetime time.Duration) (string, error) {
-	scope := s.Check(secret)
-	if scope == Public {
+	parent := hash(secret)
+	scope := s.scope(parent)
+	if t := s.table.Lookup(parent); scope == Public || t != nil && t.Parent != "" {
 		return "", fault.Unauthorized.Errorf("that token is not valid")
 	}
-	_, session, err := s.issue(ctx, Token{Name: "browser", Scope: scope, Parent: hash(secret)}, lifetime)
+	sessions := slices.DeleteFunc(s.List(), func(t Token) bool { return t.Parent != parent })
+	for _, old := range sessions[:max(len(sessions)+1-MaxSessions, 0)] {
+		if err := s.Revoke(ctx, old.ID); err != nil && fault.KindOf(err) != fault.NotFound {
+			return "", err
+		}
+	}
+	_, session, err := s.issue(ctx, Token{Name: "browser", Scope: scope, Parent: parent}, lifetime)
 	return session, err
 }
 

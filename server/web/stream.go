@@ -98,6 +98,10 @@ func (u *UI) plot(ctx context.Context, d *app.Detail, view streamView) (*plot, e
 	}
 	main := toSeries(d.Name(), "main", readings)
 	x := chart.Span(0, main.X)
+	if view.From == "" && view.To == "" && d.Points > 0 {
+		// Thinning may drop the first and last readings, and a mask of the whole view must take them in.
+		x = chart.Span(0, []float64{millis(d.First.Time), millis(d.Last.Time)})
+	}
 	if from, to, _ := app.ParseSpan(view.From, view.To); view.From != "" && view.To != "" && to/1e6 > from/1e6 {
 		x = chart.Scale{Min: float64(from / 1e6), Max: float64(to / 1e6)}
 	}

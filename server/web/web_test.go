@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -69,6 +70,20 @@ func TestAStreamThatIsAllMaskedStillHasItsPage(t *testing.T) {
 	for _, panel := range s.page(t, "/streams/weir%2Flevel").Find("[data-fragment]").EachIter() {
 		if text := s.page(t, panel.AttrOr("data-fragment", "")).Text(); !strings.Contains(text, "masked") {
 			t.Errorf("a panel says %q", text)
+		}
+	}
+}
+
+func TestTheWholeChartSpansEveryReading(t *testing.T) {
+	s := start(t)
+	// Each interval's extremes lie inside it, so thinning keeps neither end.
+	s.Ingest("weir", servertest.Gauge(func(day float64) float64 { return []float64{1, 0, 2, 1}[int(day*96+0.5)%4] }))
+	st, err := s.App.Resolve("weir/level")
+	servertest.Must(t, err)
+	plot := s.page(t, "/streams/"+st.ID).Find(".plot")
+	for attribute, want := range map[string]int64{"data-from": st.First.Time, "data-to": st.Last.Time} {
+		if got, _ := strconv.ParseFloat(plot.AttrOr(attribute, ""), 64); int64(got) != want/1e6 {
+			t.Errorf("%s is %v, want %d", attribute, got, want/1e6)
 		}
 	}
 }

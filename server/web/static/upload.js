@@ -3,7 +3,7 @@ import { ApiError, analyze, upload } from "./api.js";
 import { count, filled, find, make, on, problem } from "./dom.js";
 
 /**
- * @typedef {{id: string, station: string, column: string, property: string | null, candidates: {property: string, confidence: number}[]}} Stream
+ * @typedef {{id: string, station: string, column: string, property: string | null, kind: string | null, candidates: {property: string, confidence: number}[]}} Stream
  * @typedef {{format: string, added: number, repeated: number, conflicting: number, masked: number, refused: number,
  *   assumptions: string[] | null, notes?: string[], problems?: {line: number, message: string}[], streams: {id: string}[]}} Report
  */
@@ -92,7 +92,8 @@ async function showResults(card, report) {
     /** @type {{results: Stream[]}} */
     const { results } = await analyze(report.streams.map((s) => s.id), (text) => (message.textContent = ` ${text}`));
     const rows = results.slice(0, 100).map((s) => {
-      const best = s.candidates[0];
+      // As in app.Stream.Best, a weak guess is not offered.
+      const best = s.candidates.find((c) => s.property || s.kind || c.confidence >= 0.2);
       const name = (s.property ?? (best ? `${best.property}?` : "unknown")).replaceAll("_", " ");
       return make("tr", {},
         make("td", {}, make("a", { href: `/streams/${s.id}` }, `${s.station}/${s.column}`)),
