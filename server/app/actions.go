@@ -101,11 +101,17 @@ func Columns(ctx context.Context, r io.Reader, opt FileOptions, names ...string)
 	id := func(column int) string { return fmt.Sprint(file, "-", column) }
 	columns := make([]analyzers.Column, len(series))
 	all := make([]string, len(series))
+	firstOf := map[int][]string{}
+	for i, c := range summary.Columns {
+		if len(firstOf[c.Station]) <= analyzers.MaxSiblings {
+			firstOf[c.Station] = append(firstOf[c.Station], id(i))
+		}
+	}
 	for i, c := range summary.Columns {
 		stream := sdk.Stream{ID: id(i), Name: c.Name, Unit: c.Unit, Description: c.Description, Station: summary.Stations[c.Station].Name}
-		for j, other := range summary.Columns {
-			if j != i && other.Station == c.Station && len(stream.Siblings) < analyzers.MaxSiblings {
-				stream.Siblings = append(stream.Siblings, id(j))
+		for _, other := range firstOf[c.Station] {
+			if other != stream.ID && len(stream.Siblings) < analyzers.MaxSiblings {
+				stream.Siblings = append(stream.Siblings, other)
 			}
 		}
 		columns[i], all[i] = analyzers.Column{Stream: stream, Series: sdk.Series(series[i])}, c.Name
