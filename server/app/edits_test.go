@@ -11,6 +11,23 @@ import (
 	"github.com/sensegraph/sensegraph/server/servertest"
 )
 
+func TestATagLeavesAStreamsNeighboursAsTheyWere(t *testing.T) {
+	s := servertest.Start(t)
+	s.LoadDemo()
+	nearest := func() app.Neighbour {
+		s.Settle()
+		similar, err := s.App.Similar(ctx, "EWR/c3", app.SimilarOptions{Limit: 1})
+		must(t, err)
+		return similar[0]
+	}
+	before := nearest()
+	_, err := s.App.Tag(ctx, []string{"EWR/c3"}, []string{"outdoor"}, nil)
+	must(t, err)
+	if after := nearest(); after.ID != before.ID || after.Weight < before.Weight-0.05 {
+		t.Errorf("the nearest was %s at %v, and is %s at %v", before.Name(), before.Weight, after.Name(), after.Weight)
+	}
+}
+
 func TestOnlyALikelyCandidateIsOffered(t *testing.T) {
 	guess := func(confidence float64, kind *string) string {
 		return app.Stream{Kind: kind, Candidates: []sdk.Candidate{{Property: "wind_speed", Confidence: confidence}}}.Best()

@@ -22,6 +22,10 @@ const (
 	behaviourScale = 0.5
 )
 
+// wordsAnalyzer's vector tells what a stream is called, not how it behaves. With it, one tag would part a stream
+// from its untagged twins. Names count through the candidates.
+const wordsAnalyzer = "dpwc"
+
 func (j *Judge) vector(b *ballot, chances []float64, findings map[string]*sdk.Findings) []float32 {
 	out := make([]float32, VectorLength)
 	known := len(b.options) > 0
@@ -37,7 +41,7 @@ func (j *Judge) vector(b *ballot, chances []float64, findings map[string]*sdk.Fi
 	// Only calibrated analyzers take part, so that adding a plugin leaves stored vectors comparable.
 	for _, name := range slices.Sorted(maps.Keys(j.Trust)) {
 		t, f := j.Trust[name], findings[name]
-		if f != nil && len(f.Vector) > 0 && t.Spread > 0 {
+		if f != nil && len(f.Vector) > 0 && t.Spread > 0 && name != wordsAnalyzer {
 			known = true
 			project(out[propertyLength:], name, behaviourScale*min(t.Weight, 1)/t.Spread, f.Vector...)
 		}
