@@ -138,16 +138,7 @@ and a name that ends in .gz is compressed. For readings, use "streams export".`,
 			} else if opt.Format == "" && filepath.Ext(output) != "" {
 				e.notice("%s names no RDF format, so it is written as N-Quads", output)
 			}
-			reply, err := c.open(ctx, request{method: "GET", path: "/api/v1/export", query: params.Encode(opt)})
-			if err != nil {
-				return err
-			}
-			defer reply.Body.Close()
-			if output == "" || output == "-" {
-				_, err = io.Copy(e.stdout, reply.Body)
-				return err
-			}
-			return e.save(output, 0o666, reply.Body)
+			return e.download(ctx, c, request{method: "GET", path: "/api/v1/export", query: params.Encode(opt)}, output, 0o666)
 		}),
 	}
 	addFlags(cmd, &opt)
