@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/sensegraph/sensegraph/plugins/sdk"
@@ -103,6 +104,23 @@ func TestGenerateNeverReplaysHalfADay(t *testing.T) {
 		if seen[changes(made.Values[i:])] {
 			t.Fatalf("readings from %d on are a copy", i)
 		}
+	}
+}
+
+// Far into a long output, nearly every jump is to a match found before.
+func TestALongOutputKeepsItsCharacterAndItsVariety(t *testing.T) {
+	made := mustGenerate(t, sdk.Values{"periods": "6000", "step": "1h"}, wave(40, day, 1)).Values
+	early, late := made[:300*24], made[len(made)-300*24:]
+	movement := func(v []float64) float64 { return floats.Distance(v[1:], v[:len(v)-1], 1) }
+	if moved, spread := movement(late)/movement(early), stat.StdDev(late, nil)/stat.StdDev(early, nil); math.Abs(moved-1) > 0.05 || math.Abs(spread-1) > 0.05 {
+		t.Errorf("late against early: movement %.2f, spread %.2f", moved, spread)
+	}
+	days := map[[24]float64]bool{}
+	for values := range slices.Chunk(made, 24) {
+		days[[24]float64(values)] = true
+	}
+	if len(days) < 5990 {
+		t.Errorf("only %d of 6000 days differ", len(days))
 	}
 }
 

@@ -12,13 +12,6 @@ const (
 	// runsPerDay sets the length of a run, and phaseSlack how far from its own time of day it may be replayed.
 	runsPerDay = 12
 	phaseSlack = 48
-	// A jump tries starts a batch at a time, up to maxTries, while the best costs more than costPerTry for each.
-	batch      = 8
-	maxTries   = 64
-	costPerTry = 0.02
-	// If the best costs more than maxCost, the same period goes on instead, up to maxStays times.
-	maxCost  = 1
-	maxStays = 3
 )
 
 // splicer is the default generator: a Markov chain whose state is the phase, the level and the last few hours'
@@ -49,6 +42,9 @@ type splicer struct {
 	recent [4]int
 	// stays counts the runs since the last move to another period.
 	stays int
+	// matches are what past searches from each value found. They are kept once there have been more searches than values.
+	matches  [][keptMatches]match
+	searches int
 }
 
 // start is a value that a run may follow. It repeats what a jump needs, so that a search reads memory in order.
@@ -168,57 +164,12 @@ func (s *splicer) describe() {
 	}
 }
 
-// candidate draws the index of a start near a column's phase.
-func (s *splicer) candidate(column int) int {
-	from, to := int(s.firsts[column]), int(s.firsts[column+1])
-	reach := max(s.reach, (to-from)/2)
-	i := (from+to)/2 - reach + s.random.IntN(2*reach)
-	if n := len(s.starts); i < 0 || i >= n {
-		i = (i%n + n) % n
-	}
-	return i
-}
-
 // restart forgets the past, and stands at a real state just before the slot.
 func (s *splicer) restart(slot int64) {
 	s.at = s.starts[s.candidate(s.column(slot-1))].at
 	s.last = s.values[s.at]
 	for i := range s.recent {
 		s.recent[i] = -len(s.values)
-	}
-}
-
-// jump moves to the most alike of a few starts, avoiding the periods just replayed.
-func (s *splicer) jump(column int) {
-	copy(s.recent[1:], s.recent[:])
-	s.recent[0] = s.at
-	now, last, best, least := s.states[s.at], s.last, -1, math.Inf(1)
-	for tries := 0; tries < maxTries && least > costPerTry*float64(tries); tries += batch {
-		from := s.candidate(column)
-		for i := from; i < min(from+batch, len(s.starts)); i++ {
-			other := &s.starts[i]
-			level := s.difference(other.value, last) * s.levelWeight
-			a, b, c, d := other.state[0]-now[0], other.state[1]-now[1], other.state[2]-now[2], other.state[3]-now[3]
-			cost := level*level + float64(a*a+b*b+c*c+d*d)
-			if cost >= least {
-				continue
-			}
-			for _, used := range &s.recent {
-				if 2*max(other.at-used, used-other.at) < s.period {
-					cost += 1e6
-				}
-			}
-			if cost < least {
-				best, least = other.at, cost
-			}
-		}
-	}
-	if best < 0 {
-		best = s.starts[s.candidate(column)].at
-	}
-	// A rare state has no close match, and settling for a common one would make storms die early.
-	if s.stays++; least < maxCost || s.stays > maxStays || s.room[s.at] == 0 {
-		s.at, s.stays = best, 0
 	}
 }
 
