@@ -207,5 +207,6 @@ func (a Advice) header() string {
 	}
 	p := a.Policy
 	return strings.NewReplacer("{advice}", a.Advice, "{step}", number(p.StepSeconds), "{max}", number(p.MaxSleepSeconds),
-		"{base}", number(p.Base), "{scale}", number(p.Scale), "{noise}", number(p.Noise), "{gain}", number(p.Gain)).Replace(firmware)
+		"{base}", number(p.Base), "{scale}", number(p.Scale), "{noise}", number(p.Noise), "{gain}", number(p.Gain),
+		"{daily}", number(p.Daily), "{risky}", number(p.RiskySecond)).Replace(firmware)
 }

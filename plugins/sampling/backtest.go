@@ -43,8 +43,8 @@ func slice(s sdk.Series, from, to int) sdk.Series {
 
 // peak is a flood's crest.
 type peak struct {
-	// Samples from index from up to index to may stand for it.
-	from, to int
+	// at is its index. Samples from index from up to index to may stand for it.
+	at, from, to int
 	// rise is its height above the median.
 	value, rise float64
 }
@@ -75,7 +75,7 @@ func findPeaks(s sdk.Series, quantile float64, window int64) (peaks []peak) {
 		if _, ok := reach(i, 1); ok {
 			from, _ := slices.BinarySearch(s.Times, s.Times[i]-window/2)
 			to, _ := slices.BinarySearch(s.Times, s.Times[i]+window/2+1)
-			peaks = append(peaks, peak{from, to, v, v - median})
+			peaks = append(peaks, peak{i, from, to, v, v - median})
 		}
 	}
 	return peaks

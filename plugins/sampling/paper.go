@@ -147,6 +147,9 @@ func (f *forecaster) test(means series.Grid) (ForecastTest, error) {
 			exceeded++
 		}
 	}
+	if !(model+persistence <= math.MaxFloat64) {
+		return ForecastTest{}, sdk.TooLittleData("testing a forecast needs readings within ±%g: mask the others", MaxValue)
+	}
 	n := float64(len(y))
 	round := func(v float64) float64 { return series.Significant(v, 3) }
 	return ForecastTest{f.Params, len(y), round(math.Sqrt(model / n)), round(math.Sqrt(persistence / n)), round(exceeded / n), round((1 - exceeded/n) / 2)}, nil

@@ -25,7 +25,7 @@ func Plugin() sdk.Plugin {
 	search := sdk.Param{Name: "search", Default: "false", Description: "search a grid for the SVR's C, ν and γ instead of taking the paper's"}
 	return sdk.Plugin{
 		Name:        Name,
-		Version:     "1",
+		Version:     "2",
 		Description: "Finds how long a sensor may sleep and still catch its peaks",
 		Settings: []sdk.Param{
 			{Name: "max-peak-error", Default: "0.05", Description: "the greatest mean share of a peak's rise that a policy may miss"},

@@ -141,6 +141,29 @@ func TestAnUpstreamGaugeSavesAPeakThatWouldBeSleptThrough(t *testing.T) {
 	}
 }
 
+func TestSamplesGatherAtTheTimeOfDayWhenRisesCome(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	s := sdktest.Series(400*perDay, 15*time.Minute, func(int) float64 { return 0 })
+	for start := 14 * 4; start < s.Len()-perDay; start += perDay * (3 + random.IntN(8)) {
+		late, height := random.IntN(12), 1+random.Float64()
+		for i := range 60 {
+			x := float64(i) / 6
+			s.Values[start+late+i] = height * x * x * math.Exp(2-2*x)
+		}
+	}
+	r := sdktest.New(Plugin())
+	got, taken := act[Replayed](t, r, "replay", nil, r.Add(sdk.Stream{}, s))
+	var byQuarter [4]int
+	for i, at := range taken.Times {
+		if taken.Values[i] == 0 {
+			byQuarter[at%day/(6*hour)]++
+		}
+	}
+	if byQuarter[2] < 2*byQuarter[0] || got.PeakError > 0.02 {
+		t.Errorf("calm samples by quarter of the day: %v; %+v", byQuarter, got.Backtest)
+	}
+}
+
 func TestForecast(t *testing.T) {
 	r := sdktest.New(Plugin())
 	tide := r.Add(sdk.Stream{}, sdktest.Series(2400, time.Hour, func(i int) float64 { return math.Sin(float64(i) / 9) }))
@@ -205,9 +228,9 @@ func TestTheExportedCMakesTheSameChoices(t *testing.T) {
 #include <stdio.h>
 int main(void) {
     sg_state s = {0};
-    double elapsed, v;
+    double elapsed, clock, v;
     int watch;
-    while (scanf("%lf %lf %d", &elapsed, &v, &watch) == 3) printf("%.0f\n", sg_next(&s, elapsed, v, watch));
+    while (scanf("%lf %lf %lf %d", &elapsed, &clock, &v, &watch) == 4) printf("%.0f\n", sg_next(&s, elapsed, clock, v, watch));
     return 0;
 }
 `
@@ -221,7 +244,7 @@ int main(void) {
 	var samples, want strings.Builder
 	now := state{Time: s.Times[0], WatchUntil: s.Times[2000]}
 	replay(s, hour/4, func(at int64, v float64) int64 {
-		fmt.Fprintln(&samples, (at-now.Time)/1e9, v, map[bool]int{true: 1}[at < now.WatchUntil])
+		fmt.Fprintln(&samples, (at-now.Time)/1e9, at%day/1e9, v, map[bool]int{true: 1}[at < now.WatchUntil])
 		sleep := export.Policy.next(&now, at, v)
 		fmt.Fprintln(&want, sleep)
 		return nanoseconds(sleep)

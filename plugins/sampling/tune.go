@@ -23,9 +23,8 @@ const (
 	// Floods rise above floodQuantile. Tuning also counts lesser peaks, since a few floods would leave much to luck.
 	floodQuantile  = 0.99
 	tuningQuantile = 0.97
-	// The prices of mean peak error, and of the share of peaks missed by over 5%, in shares of the samples.
-	errorPrice = 2
-	missPrice  = 0.4
+	// Readings to come are harder than those tuned on, so tuning may use only this share of the error allowed.
+	margin = 0.8
 	// minSaving is the least that is worth a change of firmware.
 	minSaving = 0.2
 )
@@ -50,13 +49,6 @@ func history(s sdk.Series, days, readings int) (sdk.Series, error) {
 	return slice(s, max(min(recent, s.Len()-200_000), 0), s.Len()), nil
 }
 
-// option is a policy with how it did on the readings that it was tuned on.
-type option struct {
-	Policy
-	Backtest
-	cost float64
-}
-
 // fullRate is the policy that never sleeps longer than a step, with the stream's own levels.
 func fullRate(s sdk.Series) Policy {
 	sample := series.Sample(s.Values, 2000)
@@ -66,48 +58,37 @@ func fullRate(s sdk.Series) Policy {
 	}
 	base, step := sample.Quantile(0.5), time.Duration(series.Step(s.Times)).Seconds()
 	scale := cmp.Or(sample.Quantile(floodQuantile)-base, slices.Max(s.Values)-base, 1)
-	return Policy{step, step, series.Significant(base, 7), series.Significant(scale, 4), series.Significant(0.85*series.Sample(bends, 1000).Quantile(0.75), 3), 1}
+	jitter := 0.85 * series.Sample(bends, 1000).Quantile(0.75)
+	return Policy{
+		StepSeconds: step, MaxSleepSeconds: step, Gain: 1,
+		Base: series.Significant(base, 7), Scale: series.Significant(scale, 4), Noise: series.Significant(noiseShare*jitter, 3),
+	}
 }
 
-// options back-tests a ladder of longest sleeps at two gains. It returns those that keep the mean peak error
-// within a limit, cheapest first. There are none if there is no peak to judge by.
-func options(ctx context.Context, s sdk.Series, limit float64) ([]option, error) {
-	base, step := fullRate(s), series.Step(s.Times)
+// choose starts from the policy that costs least and shortens its sleeps, until a back-test keeps the mean peak error
+// within a limit and accept agrees. It finds none if there is no peak to judge by.
+func choose(ctx context.Context, s sdk.Series, limit float64, accept func(Policy) bool) (p Policy, found bool) {
+	full, step := fullRate(s), series.Step(s.Times)
 	peaks := findPeaks(s, tuningQuantile, peakWindow)
 	if len(peaks) == 0 {
-		return nil, nil
+		return full, false
 	}
-	var all []option
+	p = full
+	p.Daily, p.RiskySecond = dailyRisk(s, p.Scale)
+	calm := calmSteps(s, p, peaks)
+	p.Gain = series.Significant(math.Pow(12/calm, 0.22), 2)
 	var taken []int
-	for _, gain := range []float64{0.5, 1} {
-		var ladder []option
-		for steps := int64(2); steps*step <= day; steps += max(steps/4, 1) {
-			if ctx.Err() != nil {
-				return nil, ctx.Err()
-			}
-			p := base
-			p.Gain, p.MaxSleepSeconds = gain, time.Duration(steps*step).Seconds()
-			taken = replay(s, step, p.sampler(nil), taken[:0])
-			ladder = append(ladder, option{Policy: p, Backtest: judge(s, peaks, taken)})
-			// Past 96% there is little left to save, and much to lose in a flood unlike those seen.
-			if last := ladder[len(ladder)-1]; last.PeakError > 3*limit || last.Saved > 0.96 {
-				break
-			}
-		}
-		for i, o := range ladder {
-			// Whether a sample lands on a crest is partly luck, which the neighbouring rungs even out.
-			var missed, beyond float64
-			for _, near := range []option{ladder[max(i-1, 0)], o, ladder[min(i+1, len(ladder)-1)]} {
-				missed, beyond = missed+near.PeakError/3, beyond+(1-near.PeaksWithin5)/3
-			}
-			if o.cost = 1 - o.Saved + errorPrice*missed + missPrice*beyond; o.PeakError <= limit && o.Saved >= minSaving {
-				all = append(all, o)
-			}
+	for steps := min(int64(math.Round(1.4*calm*math.Exp(p.Daily))), day/step); steps >= 2 && ctx.Err() == nil; steps -= max(steps/8, 1) {
+		p.MaxSleepSeconds = time.Duration(steps * step).Seconds()
+		taken = replay(s, step, p.sampler(nil), taken[:0])
+		if judge(s, peaks, taken).worthwhile(margin*limit) && accept(p) {
+			return p, true
 		}
 	}
-	slices.SortStableFunc(all, func(a, b option) int { return cmp.Compare(a.cost, b.cost) })
-	return all, nil
+	return full, false
 }
+
+func (b Backtest) worthwhile(limit float64) bool { return b.PeakError <= limit && b.Saved >= minSaving }
 
 // tune picks the policy for a stream, which is full rate if no other keeps its peaks.
 func tune(ctx context.Context, s sdk.Series, limit float64) (Policy, error) {
@@ -115,11 +96,8 @@ func tune(ctx context.Context, s sdk.Series, limit float64) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
-	all, err := options(ctx, s, limit)
-	if len(all) == 0 {
-		return fullRate(s), err
-	}
-	return all[0].Policy, nil
+	p, _ := choose(ctx, s, limit, func(Policy) bool { return true })
+	return p, ctx.Err()
 }
 
 // Advice says whether a stream can be sampled less often, and how.
@@ -147,17 +125,18 @@ func advise(ctx context.Context, s sdk.Series, limit float64) (Advice, error) {
 	if earlier := len(findPeaks(train, tuningQuantile, peakWindow)); len(peaks) == 0 || earlier == 0 || earlier+len(peaks) < minPeaks {
 		return refuse("too few peaks: a policy needs %d, some to learn from and some to be tested on, and there are %d and %d", minPeaks, earlier, len(peaks))
 	}
-	all, err := options(ctx, train, limit)
-	if err != nil {
-		return Advice{}, err
+	var b Backtest
+	p, found := choose(ctx, train, limit, func(p Policy) bool {
+		b = judge(test, peaks, replay(test, step, p.sampler(nil), nil))
+		return b.worthwhile(limit)
+	})
+	if ctx.Err() != nil {
+		return Advice{}, ctx.Err()
 	}
-	for _, o := range all {
-		b := judge(test, peaks, replay(test, step, o.sampler(nil), nil))
-		if b.PeakError <= limit && b.Saved >= minSaving {
-			text := fmt.Sprintf("sleep from %v up to %v: this saved %.0f%% of samples and missed %.1f%% of a peak's rise on average",
-				series.Span(step), series.Span(nanoseconds(o.MaxSleepSeconds)), 100*b.Saved, 100*b.PeakError)
-			return Advice{true, text, b.rounded(), o.Policy}, nil
-		}
+	if found {
+		text := fmt.Sprintf("sleep from %v up to %v: this saved %.0f%% of samples and missed %.1f%% of a peak's rise on average",
+			series.Span(step), series.Span(nanoseconds(p.MaxSleepSeconds)), 100*b.Saved, 100*b.PeakError)
+		return Advice{true, text, b.rounded(), p}, nil
 	}
 	return refuse("no policy saves %g%% of samples and keeps its peaks within %.4g%%", 100*minSaving, 100*limit)
 }
