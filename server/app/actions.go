@@ -96,6 +96,9 @@ func Columns(ctx context.Context, r io.Reader, opt FileOptions, names ...string)
 	if err != nil {
 		return nil, fault.Invalid.Wrap(err)
 	}
+	if slices.ContainsFunc(summary.Columns, func(c input.Column) bool { return c.Unheld.Count > 0 }) {
+		return nil, fault.TooLarge.Errorf("%s has over %d million readings: ingest it, and name the stream", opt.File, input.MaxLoaded/1_000_000)
+	}
 	// Analyzers cache by ID, so no two files may share one.
 	file := rand.Text()
 	id := func(column int) string { return fmt.Sprint(file, "-", column) }

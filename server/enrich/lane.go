@@ -170,7 +170,7 @@ func (e *Enricher) next(l *lane) (id string, asked *request, ok bool) {
 	return id, j.asked, true
 }
 
-// mayStart says whether work that nobody waits for should go ahead. Held back, a lane still starts a job a second.
+// mayStart says whether work that nobody waits for should go ahead. While ingestion is heavy, a lane starts a job a second.
 func (e *Enricher) mayStart(l *lane) bool {
 	backlog := 0
 	if l.patient {
@@ -179,10 +179,10 @@ func (e *Enricher) mayStart(l *lane) bool {
 			backlog += other.active
 		}
 	}
-	if backlog > 0 && time.Since(l.busySince) < time.Minute {
+	if backlog >= bulkBacklog || backlog > 0 && time.Since(l.busySince) < time.Minute {
 		return false
 	}
-	return backlog < bulkBacklog && !e.Ingesting() || time.Since(l.lastStart) > time.Second
+	return !e.Ingesting() || time.Since(l.lastStart) > time.Second
 }
 
 // staff starts a lane's workers. With two at least, one stream that hangs an analyzer does not stop the rest.

@@ -79,6 +79,8 @@ type Column struct {
 	Suspect []float64 `json:"suspect,omitempty"`
 	// Skip, if set, says why the column turned out to be no sensor. Its readings are to be dropped.
 	Skip string `json:"skip,omitempty"`
+	// Unheld is set only by Load.
+	Unheld Unheld `json:"-"`
 }
 
 // Problem names a line and what is wrong with it.

@@ -13,8 +13,22 @@ type Series struct {
 	Values []float64
 }
 
+// Unheld stands for the earlier readings of a column that Load did not keep. Count may include repeats and suspect values.
+type Unheld struct {
+	Count      int
+	FirstTime  int64
+	FirstValue float64
+}
+
+func (u *Unheld) add(count int, firstTime int64, firstValue float64) {
+	if u.Count == 0 || firstTime < u.FirstTime {
+		u.FirstTime, u.FirstValue = firstTime, firstValue
+	}
+	u.Count += count
+}
+
 // MaxLoaded is the most readings that Load holds at once, however large the file.
-const MaxLoaded = 16_000_000
+const MaxLoaded = 5_000_000
 
 // Load reads a file into memory, and returns one Series for each of Summary.Columns. Of two readings at one
 // time the first in the file is kept, as the archive does. Suspect values are left out, and so are the columns
@@ -30,12 +44,13 @@ func Load(ctx context.Context, r io.Reader, opt Options) (*Summary, []Series, er
 	for i, held := range all.columns {
 		if column := summary.Columns[i]; column.Skip == "" {
 			if series := held.tidy(column.Suspect); len(series.Times) > 0 {
+				column.Unheld = held.Unheld
 				columns, kept = append(columns, column), append(kept, series)
 			}
 		}
 	}
 	if slices.ContainsFunc(all.columns, func(c heldColumn) bool { return c.cut }) {
-		summary.Assumptions = append(summary.Assumptions, "the file is too large to examine whole, so each column's latest readings are used")
+		summary.Assumptions = append(summary.Assumptions, "the file is too large to examine whole, so each column's latest readings are used, and its count may include repeats and missing codes")
 	}
 	summary.Columns = columns
 	return summary, kept, nil
@@ -49,6 +64,7 @@ type memorySink struct {
 
 type heldColumn struct {
 	Series
+	Unheld
 	// Once a column is cut it takes nothing from before since, so what is kept has no hole.
 	cut   bool
 	since int64
@@ -66,6 +82,8 @@ func (m *memorySink) Append(column int, times []int64, values []float64, _ []int
 		for i, t := range times {
 			if t >= c.since {
 				c.Times, c.Values = append(c.Times, t), append(c.Values, values[i])
+			} else {
+				c.add(1, t, values[i])
 			}
 		}
 	}
@@ -83,6 +101,7 @@ func (m *memorySink) trim() {
 		c := &m.columns[i]
 		c.Series = c.tidy(nil)
 		if extra := len(c.Times) - share; extra > 0 {
+			c.add(extra, c.Times[0], c.Values[0])
 			c.Series, c.cut, c.since = Series{c.Times[extra:], c.Values[extra:]}, true, c.Times[extra]
 		}
 		// A copy lets go of the room that the rest took.

@@ -29,6 +29,9 @@ func TestLoadKeepsTheLatestOfALargeFileInAnyOrder(t *testing.T) {
 		if n < most/4 || kept.Times[0] != int64(readings-n) || kept.Times[n-1] != readings-1 || slices.Contains(kept.Values, -1) {
 			t.Errorf("%s: kept %v", name, kept)
 		}
+		if u := sink.columns[0].Unheld; u.Count < readings-n || u.FirstTime != 0 || u.FirstValue != 0 {
+			t.Errorf("%s: what was not kept is given as %+v", name, u)
+		}
 		if short := sink.columns[1]; short.cut || len(short.Times) != 1 {
 			t.Errorf("%s: the short column is %+v", name, short)
 		}

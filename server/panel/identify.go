@@ -79,6 +79,9 @@ func (p *Panel) Identify(ctx context.Context, r io.Reader, opt Options) (*Identi
 			First: reading(c.series, 0), Last: reading(c.series, c.series.Len()-1),
 			Property: orNull(v.Property), Kind: orNull(v.Kind), Candidates: append([]sdk.Candidate{}, v.Candidates...),
 		}
+		if u := c.Unheld; u.Count > 0 {
+			a.Points, a.First = a.Points+u.Count, reading(sdk.Series{Times: []int64{u.FirstTime}, Values: []float64{u.FirstValue}}, 0)
+		}
 		if v.UnitInferred {
 			a.InferredUnit = v.Unit
 		}
