@@ -19,7 +19,7 @@ import (
 // quietEdges are hidden until asked for: they are bookkeeping, and would crowd out the rest.
 var quietEdges = []string{
 	"rdf:type", "sg:candidate", "sg:findings", "sg:verdict", "sg:flaggedPeriod", "sg:property", "sg:labelledAs",
-	"prov:wasDerivedFrom", "sosa:observes", "sosa:isHostedBy", "skos:exactMatch", "sg:quantityKind", "sg:inferredUnit",
+	"prov:wasDerivedFrom", "sosa:observes", "sosa:isHostedBy", "skos:exactMatch", "sg:quantityKind", "sg:inferredUnit", "sg:samplingAdvice", "ssn:isPropertyOf",
 }
 
 type explorerQuery struct {

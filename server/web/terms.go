@@ -77,6 +77,8 @@ func (n *namer) show(t rdf.Term) term {
 		shown := n.predicate(t)
 		if label := picture.Object(n.graph, t, labelPredicate); label != "" {
 			shown.Text, shown.Note = label.Value(), shown.Text
+		} else if class := picture.Object(n.graph, t, rdf.Type); class != "" && t.Kind() == rdf.KindBlank {
+			shown.Text = "a " + n.short(ref(class))
 		}
 		return shown
 	}
