@@ -103,7 +103,8 @@ func TestRealVocabulariesSurviveTheStore(t *testing.T) {
 	samples, _ := filepath.Glob(filepath.Join(shareddata.Path(t, "rdf-samples"), "*"))
 	s := empty(t)
 	for _, path := range append(paths, samples...) {
-		if _, isRDF := formats.ByFile(path); !isRDF {
+		// The CF table is XML, but not RDF/XML.
+		if _, isRDF := formats.ByFile(path); !isRDF || filepath.Ext(path) == ".xml" {
 			continue
 		}
 		data, err := os.ReadFile(path)

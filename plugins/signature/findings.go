@@ -25,8 +25,14 @@ type report struct {
 	Traits map[string]float64 `json:"traits"`
 }
 
-func constantFindings(d *digest) (*sdk.Findings, error) {
-	data, err := json.Marshal(report{"a constant, or values of no physical size", map[string]float64{"level": d.traits[level]}})
+// onOff reports whether a series holds only 0 and 1. Mostly off, such a flag would pass for light rain.
+func onOff(s sdk.Series) bool {
+	return !slices.ContainsFunc(s.Values, func(v float64) bool { return v != 0 && v != 1 })
+}
+
+// shapeless gives no candidates, and says what the stream looks like instead.
+func shapeless(d *digest, looks string) (*sdk.Findings, error) {
+	data, err := json.Marshal(report{looks, map[string]float64{"level": d.traits[level]}})
 	return &sdk.Findings{Report: data}, err
 }
 

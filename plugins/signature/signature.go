@@ -73,7 +73,10 @@ func (a *analyzer) Analyze(ctx context.Context, req *sdk.Request) (*sdk.Findings
 		return nil, err
 	}
 	if d.constant() {
-		return constantFindings(d)
+		return shapeless(d, "a constant, or values of no physical size")
+	}
+	if req.Stream.Unit == "" && onOff(req.Series) {
+		return shapeless(d, "an on/off flag")
 	}
 	self, err := a.member(ctx, req, m, d)
 	if err != nil {

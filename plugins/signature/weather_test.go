@@ -100,6 +100,7 @@ func strangers(seed uint64, days int) map[string]sdk.Series {
 	size := []float64{1, 8, 20, 60, 100, 400, 1000}[seed%7]
 	count, price, on, busy := 0.0, size, false, wander(random, 3)
 	return map[string]sdk.Series{
+		"alarm":    hourly(days, func(h int) float64 { return float64(h % 97 / 93) }),
 		"constant": hourly(days, func(int) float64 { return size }),
 		"index":    hourly(days, func(h int) float64 { return float64(h) }),
 		"counter":  hourly(days, func(int) float64 { count += size * random.Float64(); return count }),

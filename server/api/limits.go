@@ -18,6 +18,8 @@ const (
 	// MaxBody bounds a body that is held in memory, and MaxFileInMemory a file that is examined but not stored.
 	MaxBody         = 16 << 20
 	MaxFileInMemory = 1 << 30
+	// MaxExamined is how many such files are examined at once. Others wait their turn.
+	MaxExamined = 4
 	// MaxUpload bounds a body that is streamed into the store.
 	MaxUpload = 256 << 30
 	// RequestTimeout bounds a whole request, unless its route is Long.

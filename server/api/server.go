@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/sensegraph/sensegraph/server/app"
 	"github.com/sensegraph/sensegraph/server/fault"
@@ -35,6 +36,8 @@ type Server struct {
 	router  *gin.Engine
 	routes  []Route
 	metrics *metrics
+	// examining bounds the files that are in memory at once.
+	examining *semaphore.Weighted
 }
 
 // Route is one endpoint, and all that the OpenAPI document says of it.
@@ -70,7 +73,7 @@ func New(c Config) (*Server, error) {
 		return nil, err
 	}
 	quietGin()
-	s := &Server{Config: c, Tokens: store, router: gin.New(), metrics: newMetrics(c.App)}
+	s := &Server{Config: c, Tokens: store, router: gin.New(), metrics: newMetrics(c.App), examining: semaphore.NewWeighted(MaxExamined)}
 	// A stream may be named as station%2Fcolumn.
 	s.router.UseEscapedPath, s.router.UnescapePathValues, s.router.HandleMethodNotAllowed = true, false, true
 	s.OnNotFound(nil)
@@ -150,6 +153,12 @@ func (s *Server) handle(c *gin.Context, route Route) (err error) {
 	}
 	if err := limit(c, route); err != nil {
 		return err
+	}
+	if route.MaxBody == MaxFileInMemory && c.Request.ContentLength != 0 {
+		if err := s.examining.Acquire(c.Request.Context(), 1); err != nil {
+			return err
+		}
+		defer s.examining.Release(1)
 	}
 	return route.Handle(c)
 }

@@ -66,7 +66,7 @@ func TestOneBadLabelStopsThemAll(t *testing.T) {
 	s := servertest.Start(t)
 	s.Ingest("roof", weather(1, 0, 3))
 	_, err := s.App.Label(ctx, []app.Label{{Stream: "roof/a", Property: "air_temperature"}, {Stream: "roof/b", Property: "relative humidty", Place: "line 3"}})
-	if st, _ := s.App.Resolve("roof/a"); err == nil || !strings.Contains(err.Error(), "line 3") || st.Label != "" {
+	if st, _ := s.App.Resolve("roof/a"); err == nil || !strings.Contains(err.Error(), "line 3") || !strings.Contains(err.Error(), "mean relative_humidity") || st.Label != "" {
 		t.Errorf("got %v, and the label %q", err, st.Label)
 	}
 }

@@ -204,7 +204,12 @@ func PropertyName(text string) (string, error) {
 		}
 	}
 	hint := ""
-	if near := Properties(name, 3); len(near) > 0 {
+	// A misspelling is seldom in the first letters of a word.
+	stems := strings.Fields(spaced(name))
+	for i, word := range stems {
+		stems[i] = word[:min(len(word), 4)]
+	}
+	if near := Properties(strings.Join(stems, " "), 3); len(near) > 0 {
 		hint = "; did you mean " + strings.Join(near, ", ") + "?"
 	}
 	return "", fault.Invalid.Errorf("%q is not a CF standard name or one of sensegraph's own%s", text, hint)

@@ -184,6 +184,11 @@ func TestUnrulyPluginHurtsNothingElse(t *testing.T) {
 	if run(t, dir.args("plugin", "add", path)...); keep() != "\"\"\n" {
 		t.Error("a blob outlived its plugin")
 	}
+
+	run(t, dir.args("streams", "label", "sun/a", "air_temperature", "--no-analyze")...)
+	if _, notices, code := try("", dir.args("streams", "tag", "sun/b", "north")...); code != 0 || !strings.Contains(notices, "still learning") {
+		t.Errorf("beside a plugin that never finishes learning, a tag gave exit %d and %q", code, notices)
+	}
 }
 
 func TestBuiltInAnalyzersCanBeCheckedAndConfigured(t *testing.T) {

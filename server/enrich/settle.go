@@ -12,6 +12,9 @@ import (
 	"github.com/sensegraph/sensegraph/server/results"
 )
 
+// learnPatience is how long someone who asked for a few streams waits for a third party's analyzer to learn.
+const learnPatience = 10 * time.Second
+
 // Goal says what Settle is to bring up to date.
 type Goal struct {
 	// Streams are IDs, of deleted streams too. Nil means all.
@@ -44,7 +47,7 @@ func (e *Enricher) Settle(ctx context.Context, g Goal) ([]Failure, error) {
 	r := &request{since: time.Now(), again: g.Again}
 	analysis := func() []*lane { return slices.Collect(maps.Values(e.analysis)) }
 	// Setting up comes first, since a new model gives every stream more to do.
-	err := e.await(ctx, Goal{}, "", r, analysis, []string{setup})
+	err := e.await(ctx, Goal{Streams: g.Streams}, "", r, analysis, []string{setup})
 	if err == nil {
 		err = e.await(ctx, g, "analyzing", r, analysis, ids)
 	}
@@ -126,7 +129,7 @@ func (e *Enricher) await(ctx context.Context, g Goal, stage string, r *request, 
 			for len(ids) > 0 && (l.jobs[ids[0]] == nil || l.jobs[ids[0]].asked == nil) {
 				ids = ids[1:]
 			}
-			if waiting[l], left = ids, left+len(ids); len(ids) == 0 {
+			if waiting[l], left = ids, left+len(ids); len(ids) == 0 || g.Streams != nil && e.slowToLearn(l) {
 				delete(waiting, l)
 			}
 		}
@@ -138,10 +141,20 @@ func (e *Enricher) await(ctx context.Context, g Goal, stage string, r *request, 
 	return nil
 }
 
+// slowToLearn reports whether a third party's analyzer has been learning for so long that work on a few streams
+// should not wait for it.
+func (e *Enricher) slowToLearn(l *lane) bool {
+	j, analyzer := l.jobs[setup], e.Analyzers.Get(l.name)
+	return j != nil && j.running && analyzer != nil && !analyzer.Builtin() && time.Since(l.lastStart) > learnPatience
+}
+
 func (e *Enricher) failures(ids []string) (failed []Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, l := range e.lanes() {
+		if e.slowToLearn(l) {
+			failed = append(failed, Failure{Analyzer: l.name, Error: "it is still learning from the labels, so its findings will come later"})
+		}
 		for _, id := range append([]string{setup}, ids...) {
 			if j := l.jobs[id]; j != nil && j.err != nil {
 				failed = append(failed, Failure{l.name, id, j.err.Error()})

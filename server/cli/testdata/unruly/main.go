@@ -14,9 +14,17 @@ import (
 
 func main() {
 	sdk.Serve(sdk.Plugin{
-		Name: "unruly", Version: "1", Analyzer: sdk.AnalyzerFunc(analyze),
+		Name: "unruly", Version: "1", Analyzer: unruly{analyze},
 		Actions: []sdk.Action{{Name: "keep", Writes: true, Run: keep}},
 	})
+}
+
+type unruly struct{ sdk.AnalyzerFunc }
+
+// Fit is called once a stream is labelled, and never answers.
+func (unruly) Fit(ctx context.Context, _ *sdk.FitRequest) ([]byte, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
 }
 
 func analyze(_ context.Context, req *sdk.Request) (*sdk.Findings, error) {
