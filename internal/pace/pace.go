@@ -30,34 +30,38 @@ func AddSpares() { added.Do(func() { runtime.GOMAXPROCS(cap(turns()) + spare) })
 // Context returns a context for work that calls Err often: once the work has run long, Err also waits for its turn.
 // Call done when the work ends. A turn runs out by itself, so work that blocks holds up no other.
 func Context(parent context.Context) (ctx context.Context, done func()) {
-	p := &paced{Context: parent}
-	p.timer = time.AfterFunc(grace, func() {
-		p.release()
-		p.due.Store(true)
-	})
+	p := &paced{Context: parent, began: time.Now()}
 	return p, func() {
-		p.timer.Stop()
-		p.due.Store(false)
+		p.ended.Store(true)
 		p.release()
 	}
 }
 
+// paced sets no timer until it takes a turn: setting one wakes another thread, which a short query would notice.
 type paced struct {
 	context.Context
-	timer     *time.Timer
-	due, held atomic.Bool
+	began       time.Time
+	ended, held atomic.Bool
+	waiting     sync.Mutex
 }
 
 func (p *paced) Err() error {
-	if p.due.Load() && p.due.Swap(false) {
-		select {
-		case turns() <- struct{}{}:
-			p.held.Store(true)
-			p.timer.Reset(turn)
-		case <-p.Done():
+	if !p.held.Load() && !p.ended.Load() && time.Since(p.began) > grace && p.waiting.TryLock() {
+		defer p.waiting.Unlock()
+		if !p.held.Load() {
+			p.take()
 		}
 	}
 	return p.Context.Err()
+}
+
+func (p *paced) take() {
+	select {
+	case turns() <- struct{}{}:
+		p.held.Store(true)
+		time.AfterFunc(turn, p.release)
+	case <-p.Done():
+	}
 }
 
 func (p *paced) release() {
