@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unique"
 
 	"github.com/sensegraph/sensegraph/server/archive"
 	"github.com/sensegraph/sensegraph/server/fault"
@@ -18,6 +19,10 @@ type entry struct {
 	verdict *results.Verdict
 	// property and kind are the label's, or else the verdict's.
 	property, kind string
+	// These repeat what the pointers lead to, since following them for every stream takes most of a listing's time.
+	points     int64
+	confidence float64
+	judged     bool
 	// name is station/column, and words is what a search looks in. Both are in lower case.
 	name, words string
 }
@@ -31,6 +36,9 @@ func (a *App) entry(st *archive.Stream) *entry {
 	if st.Label != "" {
 		e.property, e.kind = st.Label, kindOf(st.Label)
 	}
+	e.property, e.kind = unique.Make(e.property).Value(), unique.Make(e.kind).Value()
+	e.points, e.judged = st.Points, e.verdict.Evidence != 0
+	e.confidence = Stream{Labelled: st.Label != "", Candidates: e.verdict.Candidates}.Confidence()
 	e.name = strings.ToLower(e.station.Name + "/" + st.Name)
 	words := slices.Concat([]string{"", e.station.Name, st.Name, st.Description, e.property, e.kind, st.ID}, st.Tags, e.verdict.Terms)
 	e.words = spaced(strings.Join(words, " ")) + " "

@@ -68,13 +68,9 @@ func (a *App) Streams(ctx context.Context, f Filter, page Page) (*Streams, error
 }
 
 var sortKeys = map[string]func(*entry) float64{
-	"confidence": (*entry).confidence,
-	"points":     func(e *entry) float64 { return -float64(e.stream.Points) },
+	"confidence": func(e *entry) float64 { return e.confidence },
+	"points":     func(e *entry) float64 { return -float64(e.points) },
 	"last":       func(e *entry) float64 { return -float64(e.stream.Last.Time) },
-}
-
-func (e *entry) confidence() float64 {
-	return Stream{Labelled: e.stream.Label != "", Candidates: e.verdict.Candidates}.Confidence()
 }
 
 // sortedBy orders entries by a key, and otherwise as they were. It leaves out those whose key is NaN.
@@ -157,7 +153,7 @@ func (f Filter) compile() (func(*entry) bool, error) {
 	when(f.BBox != "", func(e *entry) bool { return inBox(box, e.station.Longitude, e.station.Latitude) })
 	when(f.Silent || quiet > 0, func(e *entry) bool { return silent(e.stream, quiet, now) })
 	when(f.Unsure, func(e *entry) bool { return e.property == "" })
-	when(f.MinConfidence > 0, func(e *entry) bool { return e.confidence() >= f.MinConfidence })
+	when(f.MinConfidence > 0, func(e *entry) bool { return e.confidence >= f.MinConfidence })
 	return func(e *entry) bool {
 		for _, test := range tests {
 			if !test(e) {

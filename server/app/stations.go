@@ -20,11 +20,17 @@ type Station struct {
 // Stations lists the stations that have streams, by name.
 func (a *App) Stations() []Station {
 	stations, at := []Station{}, map[string]int{}
+	var last *archive.Station
+	i := 0
 	for _, e := range a.entries() {
-		i, ok := at[e.station.ID]
-		if !ok {
-			i, at[e.station.ID] = len(stations), len(stations)
-			stations = append(stations, Station{Station: *e.station, IRI: a.Base.Station(e.station.ID)})
+		// A station's streams mostly come together.
+		if e.station != last {
+			var seen bool
+			if i, seen = at[e.station.ID]; !seen {
+				i, at[e.station.ID] = len(stations), len(stations)
+				stations = append(stations, Station{Station: *e.station, IRI: a.Base.Station(e.station.ID)})
+			}
+			last = e.station
 		}
 		stations[i].Streams++
 	}
@@ -66,10 +72,10 @@ func (a *App) Overview() Overview {
 	properties, kinds := map[string]int{}, map[string]int{}
 	for _, e := range a.entries() {
 		o.Streams++
-		o.Readings += e.stream.Points
+		o.Readings += e.points
 		properties[e.property]++
 		kinds[e.kind]++
-		if e.verdict.Evidence == 0 {
+		if !e.judged {
 			o.Pending++
 		} else if e.property == "" {
 			o.Unsure++

@@ -45,6 +45,7 @@ type Enricher struct {
 	lists   *records.Mirror[results.List]
 	changes chan *change
 	start   func() error
+	totals  totals
 
 	// mu guards the fields below and the state of every lane.
 	mu       sync.Mutex
@@ -143,6 +144,8 @@ func (e *Enricher) Close() {
 
 // watch follows results, whichever node makes them.
 func (e *Enricher) watch() {
+	e.totals.done, e.totals.failed = map[string]int{}, map[string]string{}
+	e.runs.Tally(e.totals.count)
 	e.runs.OnChange(func(key string) {
 		name, id, _ := strings.Cut(key, "/")
 		e.method(name).update(id)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sensegraph/sensegraph/server/results"
@@ -165,67 +164,4 @@ func (e *Enricher) failures(ids []string) (failed []Failure) {
 	}
 	slices.SortStableFunc(failed, func(a, b Failure) int { return cmp.Compare(a.Analyzer, b.Analyzer) })
 	return failed
-}
-
-// Queue is how one analyzer's work stands.
-type Queue struct {
-	// Waiting counts the streams that are queued or being analyzed, and Done those with findings.
-	Waiting int `json:"waiting"`
-	Done    int `json:"done"`
-	Failed  int `json:"failed"`
-	// Errors holds the first few failures.
-	Errors []Failure `json:"errors,omitempty"`
-}
-
-// Queues reports on each analyzer by name.
-func (e *Enricher) Queues() map[string]Queue {
-	queues := map[string]Queue{}
-	for _, key := range e.runs.Keys() {
-		name, id, _ := strings.Cut(key, "/")
-		q := queues[name]
-		if run := e.runs.Lookup(key); run == nil || run.Error == "" {
-			q.Done++
-		} else if q.Failed++; len(q.Errors) < 5 {
-			q.Errors = append(q.Errors, Failure{name, id, run.Error})
-		}
-		queues[name] = q
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if !e.started {
-		e.countUnseen(queues)
-	}
-	for name, l := range e.analysis {
-		q := queues[name]
-		q.Waiting = l.active
-		if j := l.jobs[setup]; j != nil && j.err != nil {
-			q.Errors = append(q.Errors, Failure{Analyzer: name, Error: j.err.Error()})
-		}
-		queues[name] = q
-	}
-	return queues
-}
-
-// countUnseen stands in for the lanes before they start: it counts the streams with readings that an analyzer has not seen.
-func (e *Enricher) countUnseen(queues map[string]Queue) {
-	streams := e.Archive.Streams()
-	for _, analyzer := range e.Analyzers.All() {
-		q := queues[analyzer.Name]
-		for _, st := range streams {
-			if run := e.runs.Lookup(results.Key(analyzer.Name, st.ID)); !analyzer.Disabled && (run == nil || run.Seen.Revision != st.Revision) {
-				q.Waiting++
-			}
-		}
-		queues[analyzer.Name] = q
-	}
-}
-
-// Waiting counts the jobs of every sort that are queued or running.
-func (e *Enricher) Waiting() (jobs int) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, l := range e.lanes() {
-		jobs += l.active
-	}
-	return jobs
 }

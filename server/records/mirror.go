@@ -21,6 +21,7 @@ type Mirror[T any] struct {
 	mu       sync.RWMutex
 	all      map[string]*T
 	watchers []func(key string)
+	tally    func(key string, value *T, sign int)
 }
 
 // Mirror loads the table, and follows it until ctx ends.
@@ -51,6 +52,17 @@ func (m *Mirror[T]) OnChange(changed func(key string)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.watchers = append(m.watchers, changed)
+}
+
+// Tally keeps running totals: count is called with +1 for each record, now or later, and with -1 when it is
+// replaced or removed. It must not use the mirror.
+func (m *Mirror[T]) Tally(count func(key string, value *T, sign int)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.tally = count
+	for key, value := range m.all {
+		count(key, value, 1)
+	}
 }
 
 // Store writes one record durably, or deletes it if value is nil.
@@ -110,6 +122,11 @@ func (m *Mirror[T]) follow(ctx context.Context, key string) {
 
 func (m *Mirror[T]) set(key string, value *T) {
 	m.mu.Lock()
+	for i, record := range [...]*T{m.all[key], value} {
+		if record != nil && m.tally != nil {
+			m.tally(key, record, 2*i-1)
+		}
+	}
 	if value == nil {
 		delete(m.all, key)
 	} else {
