@@ -28,7 +28,7 @@ func (u *Unheld) add(count int, firstTime int64, firstValue float64) {
 }
 
 // MaxLoaded is the most readings that Load holds at once, however large the file.
-const MaxLoaded = 5_000_000
+const MaxLoaded = 4_000_000
 
 // Load reads a file into memory, and returns one Series for each of Summary.Columns. Of two readings at one
 // time the first in the file is kept, as the archive does. Suspect values are left out, and so are the columns
