@@ -122,7 +122,8 @@ func (s *suite) cancel(sample sample, takes time.Duration) error {
 	if _, err := s.process.Info(s.ctx); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(s.ctx, min(takes/2, time.Second))
+	// Late enough that, even on a busy machine, the readings have arrived and the work has begun.
+	ctx, cancel := context.WithTimeout(s.ctx, min(takes*3/4, 10*time.Second))
 	defer cancel()
 	_, _ = s.process.Analyze(ctx, &sdk.Request{Env: s.env, Stream: s.add(sample), Series: sample.series})
 	for s.process.Status().Calls > 0 && s.ctx.Err() == nil {
