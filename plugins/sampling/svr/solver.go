@@ -29,7 +29,12 @@ type solver struct {
 	// errors are the predictions, without the bias, less the targets: the gradient.
 	errors []float64
 	sides  [2]side
+	// steps counts the trades made, those of its parts included.
+	steps int
 }
+
+// maxSteps bounds a whole fit, which on an ill-conditioned problem could otherwise take hours.
+const maxSteps = 10_000_000
 
 func newSolver(k *kernel, y []float64, c, tolerance float64) *solver {
 	s := &solver{kernel: k, c: c, tolerance: tolerance, errors: make([]float64, len(y))}
@@ -152,13 +157,14 @@ func (s *solver) refine(ctx context.Context) error {
 	if len(s.errors) > partSize {
 		limit = len(s.errors)
 	}
-	for range limit {
+	for round := 0; round < limit && s.steps < maxSteps; round++ {
 		d := s.worst()
 		if d == nil || ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if len(s.errors) <= partSize {
 			s.step(d, d.raise, d, s.partner(d), math.Inf(1))
+			s.steps++
 		} else if err := s.refinePart(ctx, d.high-d.low); err != nil {
 			return err
 		}
@@ -197,6 +203,7 @@ func (s *solver) refinePart(ctx context.Context, violation float64) error {
 	if err := part.refine(ctx); err != nil {
 		return err
 	}
+	s.steps += part.steps
 	for k, i := range chosen {
 		var change float64
 		for d := range s.sides {
